@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::app::App;
 use crate::error::Error;
+use crate::fog;
 use crate::session::Ended;
 use crate::summary::StateSummary;
 use phalanx_netplay::{Outcome, Stats};
@@ -13,15 +14,22 @@ use serde_json::{Value, json};
 /// nothing if no match was loaded, or if the result has already been reported.
 pub fn print_ending<A: App>(app: &A, ended: &Ended<A::Game>, json: bool) -> Result<(), Error> {
     let Outcome { last, view, is_fogged, stats, failure, went_on_alone, .. } = &ended.outcome;
-    let summary =
-        last.as_ref().map(|last| StateSummary::of(app, &last.snapshot, Some(last.checksum)));
+    let summary = match (last, ended.fog) {
+        (Some(last), Some(fog)) => {
+            let view = fog::view(app.game(), fog, &last.snapshot)?;
+            Some(StateSummary::of_view(app, &view, last.checksum))
+        }
+        (Some(last), None) => Some(StateSummary::of(app, &last.snapshot, Some(last.checksum))),
+        (None, _) => None,
+    };
+    let is_fogged = *is_fogged || ended.fog.is_some();
     let summary = summary.or_else(|| view.as_deref().map(|view| StateSummary::of(app, view, None)));
     let Some(mut summary) = summary.filter(|_| !ended.is_reported) else { return Ok(()) };
     let mut more = stats_json(stats, &ended.reports, ended.seat.as_deref());
-    more["fogged"] = (*is_fogged).into();
+    more["fogged"] = is_fogged.into();
     more["shared_result"] = (failure.is_none() && !went_on_alone).into();
     let mut text = stats_text(stats);
-    if *is_fogged {
+    if is_fogged {
         text += "\nwhat is under fog counts as 0 in these numbers";
     }
     if *went_on_alone {

@@ -83,7 +83,7 @@ pub(crate) fn event<A: App>(
             Condition::Slow => format!("{name} is not keeping up"),
             Condition::Silent => format!("{name} has gone silent"),
             Condition::Away => format!("{name} has dropped out; their place is kept"),
-            _ => format!("{name} is back in step"),
+            _ => format!("{name} has caught up"),
         },
         Event::Chat { name, text, to_team, .. } => {
             format!("<{name}>{} {text}", if *to_team { " (team)" } else { "" })
@@ -143,6 +143,27 @@ pub(crate) fn event<A: App>(
         }
         Event::Rejected { reason, .. } => refusal::<A::Game>(latest.map_or(0, Frame::tick), reason),
         Event::Denied { reason, .. } => format!("that was refused: {reason}"),
+        _ => return None,
+    })
+}
+
+/// Rewords the events whose text names a step, for players. A step counts on during a pause, so it
+/// does not match their clock.
+pub(crate) fn in_game_time<G: Game>(event: &Event<G>) -> Option<String> {
+    let time = |frame: &Frame<G>| clock(seconds::<G>(frame.tick()));
+    Some(match event {
+        Event::Skipped { snapshot, .. } => {
+            format!("this machine fell too far behind, and skips to {}", time(snapshot))
+        }
+        Event::Reloaded { snapshot, .. } => {
+            format!("going on from the host's state at {}", time(snapshot))
+        }
+        Event::HostRepaired { .. } => {
+            "desync: the host's own state was wrong, and it has repaired itself".into()
+        }
+        Event::Desync { name, .. } => format!("desync: {name} differs from the host"),
+        Event::Repaired { name, .. } => format!("{name} is repaired"),
+        Event::Agreed { name, .. } => format!("{name} agrees with the host again"),
         _ => return None,
     })
 }

@@ -30,6 +30,11 @@ impl StateSummary {
         }
     }
 
+    /// Summarises the view that a player had of a state with this checksum.
+    pub(crate) fn of_view<A: App>(app: &A, view: &Frame<A::Game>, checksum: Checksum) -> Self {
+        Self { checksum: Some(checksum), ..Self::of(app, view, None) }
+    }
+
     /// Prints the summary with a subcommand's own details: the fields of `details`, or else `text`.
     pub(crate) fn print(self, json: bool, details: Value, text: &str) -> Result<(), Error> {
         let Self { step, seconds, checksum, winner, game } = self;

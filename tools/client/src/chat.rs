@@ -29,13 +29,17 @@ impl Chat {
     pub(crate) fn handle_news(&mut self, news: News, now: f64) -> Option<(Cue, f32)> {
         match news {
             News::Chat { name, text, to_team } => {
-                let (to, colour) =
-                    if to_team { (" (team)", look::ACCENT) } else { ("", Color32::WHITE) };
-                self.add(format!("{name}{to}: {text}"), colour, now);
+                let (line, colour) = match to_team {
+                    true => (tr!("{name} (team): {text}", name, text), look::ACCENT),
+                    false => (tr!("{name}: {text}", name, text), Color32::WHITE),
+                };
+                self.add(line, colour, now);
                 return Some((Cue::Message, 0.6));
             }
-            News::Message(line) => self.tell(line, now),
-            News::Denied(why) => self.add(words::capital(why), look::DANGER, now),
+            News::Message(line) => self.tell(crate::text::session_message(&line), now),
+            News::Denied(why) => {
+                self.add(words::capital(crate::text::refusal(&why)), look::DANGER, now)
+            }
             _ => {}
         }
         None
@@ -76,13 +80,15 @@ impl Chat {
             }
         });
         let line = ui.horizontal(|ui| {
-            ui.toggle_value(&mut self.to_team, "Team");
+            ui.toggle_value(&mut self.to_team, tr!("Team"));
             let edit = TextEdit::singleline(&mut self.draft)
                 .id(widgets::text_field_id("Chat"))
                 .char_limit(MAX_TEXT_CHARS)
                 .margin(4);
-            ui.add(edit.hint_text("Say something").desired_width(f32::INFINITY))
-                .accessible_name("Chat")
+            ui.add(crate::text::TextBox(
+                edit.hint_text(tr!("Say something")).desired_width(f32::INFINITY),
+            ))
+            .accessible_name(tr!("Chat"))
         });
         if std::mem::take(&mut self.is_opening) || self.is_open && line.inner.has_focus() {
             line.inner.request_focus();

@@ -1,18 +1,22 @@
 //! A player's notifications and alert level. A lockstep peer computes them from its state, and a
-//! streaming peer gets them from the host.
+//! streaming peer gets them from the host, together with the ship types in its battles.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use phalanx_engine::{Frame, State};
 use phalanx_factions::dominion::Dominion;
 use phalanx_factions::notifications;
-use phalanx_sim::{FactionKey, Notification, PlanetKey, SpaceWar, World};
+use phalanx_sim::{FactionKey, Notification, PlanetKey, PlanetView, SpaceWar, World};
 
 use crate::Status;
 
 /// The most notifications that are sent, and the most characters of each of their texts.
 const MAX_NOTIFICATIONS: usize = 48;
 const MAX_CHARS: usize = 400;
+/// The most contingents that are sent, and the most ships that are counted to find them.
+const MAX_CONTINGENTS: usize = 128;
+const MAX_COUNTED_SHIPS: usize = 30_000;
 
 /// The notifications and the alert level that the host sends to a streaming player.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,12 +25,29 @@ pub struct Briefing {
     pub notifications: Arc<Vec<Notification>>,
     /// The player's [`alert_level`].
     pub alert: Option<u32>,
+    /// What the player can see at the planets where their side is fighting. A planet is listed
+    /// whole or not at all.
+    pub contingents: Vec<Contingent>,
+}
+
+/// The ships of one faction and one type at a planet.
+#[derive(State, Clone, Copy, Debug, PartialEq)]
+pub struct Contingent {
+    /// The planet.
+    pub planet: PlanetKey,
+    /// Their faction.
+    pub faction: FactionKey,
+    /// The index of their type in the rules.
+    pub ship_type: u16,
+    /// How many there are.
+    pub ships: u32,
 }
 
 #[derive(State, Clone, Default)]
 struct Sent {
     notes: Vec<Note>,
     alert: Option<u32>,
+    contingents: Vec<Contingent>,
 }
 
 #[derive(State, Clone)]
@@ -52,10 +73,12 @@ impl Briefing {
         status.remarks.as_deref().map(Self::read)
     }
 
-    pub(crate) fn for_seat(game: &SpaceWar, frame: &Frame<SpaceWar>, seat: u16) -> Self {
+    /// Works out the briefing of the player in a seat.
+    pub fn for_seat(game: &SpaceWar, frame: &Frame<SpaceWar>, seat: u16) -> Self {
         let Some(reader) = frame.world().seats().nth(seat.into()) else { return Self::default() };
         let notifications = Arc::new(notifications(game, frame, reader.key()));
-        Self { notifications, alert: alert_level(frame.world(), Some(reader.key())) }
+        let alert = alert_level(frame.world(), Some(reader.key()));
+        Self { notifications, alert, contingents: contingents(frame.world(), reader.key()) }
     }
 
     /// Encodes the briefing as the host sends it.
@@ -65,20 +88,45 @@ impl Briefing {
             let [topic, subject, text] = [topic, subject, text].map(sanitize);
             Note { topic, subject, text, planet, due }
         });
-        Sent { notes: notes.collect(), alert: self.alert }.to_bytes()
+        Sent { notes: notes.collect(), alert: self.alert, contingents: self.contingents.clone() }
+            .to_bytes()
     }
 
     /// Decodes a briefing. Invalid bytes give an empty one.
     fn read(bytes: &[u8]) -> Self {
-        let Sent { notes, alert } = Sent::from_bytes(bytes).unwrap_or_default();
+        let Sent { notes, alert, mut contingents } = Sent::from_bytes(bytes).unwrap_or_default();
+        contingents.truncate(MAX_CONTINGENTS);
         let all = notes.into_iter().take(MAX_NOTIFICATIONS).map(|it| {
             let mut notification =
                 Notification::new(sanitize(it.topic), sanitize(it.subject), sanitize(it.text));
             (notification.planet, notification.due) = (it.planet, it.due);
             notification
         });
-        Self { notifications: Arc::new(all.collect()), alert }
+        Self { notifications: Arc::new(all.collect()), alert, contingents }
     }
+}
+
+fn contingents(world: &World, reader: FactionKey) -> Vec<Contingent> {
+    let is_fought_at = |it: &PlanetView<'_>| {
+        it.is_visible_to(reader) && it.team_strength(reader) > 0 && it.threat_to(reader) > 0
+    };
+    let (mut all, mut budget) = (Vec::new(), MAX_COUNTED_SHIPS);
+    for planet in world.planets().filter(is_fought_at) {
+        let Some(left) = budget.checked_sub(planet.ships().len()) else { continue };
+        budget = left;
+        let mut counts = BTreeMap::<_, u32>::new();
+        for run in planet.ship_runs().filter(|run| !run.first().is_hidden_from(reader)) {
+            let who = (run.first().faction(), &run.first().ship_type().name);
+            *counts.entry(who).or_default() += run.ships().len() as u32;
+        }
+        if all.len() + counts.len() <= MAX_CONTINGENTS {
+            all.extend(counts.into_iter().filter_map(|((faction, name), ships)| {
+                let place = world.rules().ship_types.iter().position(|it| it.name == *name)?;
+                Some(Contingent { planet: planet.key(), faction, ship_type: place as u16, ships })
+            }));
+        }
+    }
+    all
 }
 
 fn sanitize(text: String) -> String {

@@ -25,7 +25,7 @@ mod soak;
 
 pub use app::SpaceWarApp;
 pub use benchmarks::BENCHMARK_SCENARIOS;
-pub use briefing::{Briefing, alert_level};
+pub use briefing::{Briefing, Contingent, alert_level};
 pub use difficulty::difficulty_of;
 use phalanx_sim::SpaceWar;
 pub use preview::{Home, OfferedMod, OfferedSetting, Preview};

@@ -28,7 +28,7 @@ pub(super) struct LiveMatch {
 /// Where a match is hosted. A later variant is stronger evidence that the match is still running.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Host {
-    /// The player has lost the host, and is waiting for one to resume the match.
+    /// The player has left, or has lost the host and is waiting for one to resume the match.
     Lost,
     /// Another process hosts the match.
     Remote,

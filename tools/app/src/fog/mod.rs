@@ -25,7 +25,7 @@ use crate::storage::home;
 
 /// Why a tool shows less than usual, or nothing.
 pub(crate) const REASON: &str = "it belongs to a match between opposed players that is still \
-    being played on this machine";
+    being played on this machine, or was left in the last ten minutes";
 
 /// How long to wait for a local client to notice that its host is lost. That takes it three
 /// seconds, and the host may be restarted sooner.

@@ -195,6 +195,13 @@ impl<A: App> EventHandler<A> {
     }
 
     pub(super) fn finish(mut self, outcome: Outcome<A::Game>) -> Ended<A::Game> {
+        // Only a session with a window has a stopwatch.
+        let has_window = self.config.stopwatch.is_some();
+        let fog = has_window.then(|| self.fog.leave()).flatten();
+        Ended { fog, ..self.close(outcome) }
+    }
+
+    fn close(mut self, outcome: Outcome<A::Game>) -> Ended<A::Game> {
         self.fog = Publisher::default();
         // If the thread has panicked, the panic hook has already printed that.
         drop(self.saver.take().map(JoinHandle::join));
@@ -272,6 +279,7 @@ impl<A: App> EventHandler<A> {
         Ended {
             outcome,
             reports: std::mem::take(&mut self.reports),
+            fog: None,
             first_step: self.first_step,
             seat: seat.map(|seat| seat.name.clone()),
             is_reported: self.is_between_matches,

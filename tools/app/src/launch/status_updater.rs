@@ -8,6 +8,7 @@ use phalanx_engine::Game;
 use phalanx_engine::files::Repair;
 use phalanx_netplay::{Event, Stage};
 
+use crate::narration;
 use crate::session::{Contact, News, Shared, Status};
 use crate::stopwatch::Stopwatch;
 
@@ -58,7 +59,11 @@ pub(super) fn update_status<G: Game>(
         }
         Event::Reconnecting => status.contact = Contact::Reconnecting,
         Event::NoHostFound => status.contact = Contact::NoHostFound,
-        Event::Reconnected | Event::NewHost { .. } => status.contact = Contact::Connected,
+        Event::Reconnected => status.contact = Contact::Connected,
+        Event::NewHost { address, .. } => {
+            status.contact = Contact::Connected;
+            address.iter().for_each(|address| status.host_address = Some(address.to_string()));
+        }
         Event::Planners(planners) => status.planners = Arc::new(planners.clone()),
         Event::Measured(stats) => {
             status.measured_at = Some(Instant::now());
@@ -87,6 +92,7 @@ pub(super) fn post_news<G: Game>(
     if let Event::PartialTurn(turn) = event {
         shared.post(News::Turn(turn.clone()));
     }
+    let line = line.map(|line| narration::in_game_time(event).unwrap_or(line));
     // A solo player does not need to be told of their own actions, such as a pause.
     let line = line.filter(|_| !shared.status.is_solo);
     news(event, line).into_iter().for_each(|news| shared.post(news));

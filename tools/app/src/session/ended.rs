@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use phalanx_engine::Game;
 use phalanx_netplay::{Failure, Outcome};
 
+use crate::app::Fog;
 use crate::error::Error;
 use crate::network::known_hosts;
 
@@ -27,6 +28,8 @@ pub struct Ended<G: Game> {
     pub seat: Option<String>,
     /// Whether [`Session::results`](super::Session::results) has already returned this match.
     pub is_reported: bool,
+    /// The fog that still applies, if a window has left an undecided match against other people.
+    pub(crate) fog: Option<Fog>,
     pub(crate) first_step: u64,
     pub(crate) call: Option<Call>,
     pub(crate) written: Result<(), Error>,

@@ -49,7 +49,8 @@ pub struct Status<G: Game> {
     pub name: Option<String>,
     /// Whether the match is played alone, with no network.
     pub is_solo: bool,
-    /// The host's address as the user gave it, if this peer has joined a match.
+    /// The host's address, if this peer has joined a match. It is as the user gave it, until this
+    /// peer has called a new host.
     pub host_address: Option<String>,
     /// The address that this peer listens on, while it is the host.
     pub listening: Option<SocketAddr>,

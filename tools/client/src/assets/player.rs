@@ -1,10 +1,11 @@
-//! Gives the speaker the mods' sounds and music, once they are decoded.
+//! Gives the speaker the mods' sounds and music, once they are decoded. The game's own music plays
+//! whenever no mod's does.
 
 use phalanx_sim::Assets;
 
 use super::loader::Loader;
 use crate::Settings;
-use crate::sound::Speaker;
+use crate::sound::{Speaker, Tension};
 
 /// A sound that is not ready after this long would no longer belong to its cause.
 const MAX_WAIT_SECONDS: f64 = 1.0;
@@ -43,18 +44,22 @@ impl Player {
             played.is_none() && now < asked_at + MAX_WAIT_SECONDS
         });
 
+        let loudness = volume * (f32::from(settings.music_volume) / 100.0).powi(2);
         if !std::mem::take(&mut self.is_music_on) {
             (self.chosen_track, self.tracks_done) = (None, 0);
             speaker.stop_clips();
+            speaker.set_tension(Tension::Calm);
+            speaker.set_own_music(loudness);
             return speaker.set_music(None, 0.0);
         }
-        let loudness = volume * (f32::from(settings.music_volume) / 100.0).powi(2);
         self.tracks_done += usize::from(speaker.take_finished_music());
         let next = assets.music.get(self.tracks_done % assets.music.len().max(1));
         let track = self.chosen_track.as_ref().or(next).filter(|_| loudness > 0.0);
         let file = track.and_then(|name| assets.files.get_key_value(name));
         let clip = file.and_then(|(name, asset)| loader.clip(name, asset));
-        self.tracks_done += usize::from(file.is_some_and(|(_, asset)| loader.lacks_clip(asset)));
+        let is_lacking = file.is_some_and(|(_, asset)| loader.lacks_clip(asset));
+        self.tracks_done += usize::from(is_lacking);
+        speaker.set_own_music(if file.is_none() || is_lacking { loudness } else { 0.0 });
         speaker.set_music(clip, loudness);
     }
 }

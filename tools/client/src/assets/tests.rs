@@ -100,17 +100,20 @@ fn a_regions_translation_overrides_its_languages_and_other_languages_are_not_use
 }
 
 #[test]
-fn a_sound_plays_once_and_music_repeats_until_the_match_is_left() {
+fn a_sound_plays_once_and_a_mods_music_replaces_the_games_own_until_the_match_is_left() {
     let (mut rig, _) =
         Rig::with(&[("a.toml", b"music = ['a.ogg']"), ("a.ogg", OGG), ("a.wav", WAV)]);
     let is_heard = |rig: &Rig| rig.speaker.peak_of_next(RATE as usize) > 0.02;
     for _ in 0..2 {
         rig.until(|_| is_heard(&rig).then_some(()));
     }
-    end_frame(&rig.ctx, &rig.settings, &rig.speaker);
+    // The mod's track is shorter than a second, and nothing plays after it.
     assert!(!is_heard(&rig));
+    end_frame(&rig.ctx, &rig.settings, &rig.speaker);
+    assert!(rig.speaker.peak_of_next(RATE as usize) > 0.0 && is_heard(&rig));
 
     rig.settings.music_volume = 0;
+    rig.until(|_| (rig.speaker.peak_of_next(RATE as usize / 10) == 0.0).then_some(()));
     play_sound(&rig.ctx, "m/a.wav", 1.0);
     rig.until(|_| is_heard(&rig).then_some(()));
     assert!(!rig.until(|_| Some(is_heard(&rig))));

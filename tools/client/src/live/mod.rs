@@ -1,5 +1,6 @@
 //! The screens of a running session: lobby, loading, match and results.
 
+mod host_address;
 mod invite;
 mod lobby;
 mod menu;
@@ -9,19 +10,19 @@ mod seats;
 use std::path::PathBuf;
 
 use egui::{Ui, ViewportCommand};
+use host_address::HostAddress;
 use menu::{GameMenu, Outcome};
 use phalanx_app::{App, Contact, Error, News, home};
 use phalanx_netplay::{Control, Stage};
 use phalanx_space_war::{Ended, Session, SpaceWarApp, Status};
 pub(crate) use results::Results;
-#[cfg(test)]
 pub(crate) use results::verdict;
 
 use crate::app::{Next, Shell};
 use crate::chat::Chat;
 use crate::look::{self, widgets};
 use crate::menus::{self, Menu};
-use crate::play::UiRequest;
+use crate::play::{History, UiRequest};
 use crate::saves::Keeper;
 use crate::{Arrival, Play};
 
@@ -38,6 +39,8 @@ pub(crate) struct SessionScreen {
     menu: Option<GameMenu>,
     lobby: lobby::LobbyScreen,
     chat: Chat,
+    /// Where the match was hosted in the last frame.
+    host: Option<HostAddress>,
     /// Whether the window was opened with this session. `closes` says whether the window closes
     /// when the session ends.
     is_first: bool,
@@ -67,6 +70,7 @@ impl SessionScreen {
             self.end(ui, session.finish(), is_solo, shell);
         }
         let status = self.catch_up(ui, shell);
+        status.iter().for_each(|status| self.follow_host(status, shell));
         if let Some(results) = &mut self.results {
             let is_done =
                 results.ui(ui, if status.is_some() { "Back to the lobby" } else { "Main menu" });
@@ -82,6 +86,7 @@ impl SessionScreen {
             Some((_, play)) if status.lobby.stage != Stage::Loading => {
                 play.ui(ui, &status, &mut shell.settings);
                 shell.play(play.take_cues());
+                shell.speaker.set_tension(play.tension());
                 // Draw the menu before handling requests, so that the Escape press that opens the
                 // menu does not also close it.
                 let outcome = self.menu.as_mut().map(|menu| menu.ui(ui, session, &status, shell));
@@ -135,8 +140,8 @@ impl SessionScreen {
         let (status, now) = (session.status(), ui.time());
         let latest = status.latest.clone();
         for ended in session.results() {
-            let viewer = self.play.take().and_then(|(_, play)| play.viewer());
-            (self.results, self.menu) = (Results::of(&ended, viewer, false), None);
+            let history = self.play.take().map(|(_, play)| end_play(play, ui, &ended, shell));
+            (self.results, self.menu) = (Results::of(&ended, history, false), None);
         }
         let is_on = matches!(status.lobby.stage, Stage::Loading | Stage::Playing);
         self.play.take_if(|(number, _)| *number != status.loads);
@@ -158,15 +163,31 @@ impl SessionScreen {
         Some(status)
     }
 
+    /// After a change of host, shows the new address, and lists it among the recent hosts.
+    fn follow_host(&mut self, status: &Status, shell: &mut Shell) {
+        let before = std::mem::replace(&mut self.host, HostAddress::of(status));
+        let Some((_, host)) = before.zip(self.host.as_ref()).filter(|(old, new)| old != *new)
+        else {
+            return;
+        };
+        if let HostAddress::Remote(address) = host {
+            shell.settings.remember_host(address);
+        }
+        if let Some((_, play)) = &mut self.play {
+            play.announce_news(host.sentence());
+        }
+    }
+
     fn end(&mut self, ui: &Ui, ended: Ended, is_solo: bool, shell: &mut Shell) {
-        let viewer = self.play.take().map(|(_, play)| play.viewer());
-        if let Some(viewer) = viewer {
-            self.results = Results::of(&ended, viewer, self.is_leaving && !is_solo);
+        let history = self.play.take().map(|(_, play)| end_play(play, ui, &ended, shell));
+        let has_played = history.is_some();
+        if has_played {
+            self.results = Results::of(&ended, history, results::can_go_on(&ended, is_solo));
         }
         // Do not report an error if the player cancelled while still connecting.
-        if let Some(fault) = ended.error().filter(|_| !self.is_leaving || viewer.is_some()) {
+        if let Some(fault) = ended.error().filter(|_| !self.is_leaving || has_played) {
             shell.fail(fault);
-        } else if viewer.is_none() && !self.is_leaving {
+        } else if !has_played && !self.is_leaving {
             shell.tell("The lobby is closed", "Its host has quit.".into());
         }
         if self.closes {
@@ -198,6 +219,14 @@ fn quick_save(session: &Session, file: &mut Option<PathBuf>) -> Result<(), Error
         *file = Some(path);
     }
     session.save(file.clone())
+}
+
+/// Closes the match screen, and plays the sound of the match's last event.
+fn end_play(play: Play, ui: &Ui, ended: &Ended, shell: &Shell) -> History {
+    let last = ended.outcome.shown().filter(|_| ended.outcome.failure.is_none());
+    let (history, cue) = play.into_history(ui, last.cloned());
+    shell.play(cue);
+    history
 }
 
 /// Draws the loading screen. Returns whether the player cancelled.

@@ -8,67 +8,87 @@ use phalanx_space_war::Ended;
 use crate::look::widgets::shadowed_text;
 use crate::look::{self, Palette, widgets, words};
 use crate::menus;
+use crate::play::{History, draw_banner};
 
-const MEASURES: [&str; 5] = ["Strength", "Ships", "Planets", "Income", "Losses"];
+const MEASURES: [&str; 5] = [
+    tr_noop!("Strength"),
+    tr_noop!("Ships"),
+    tr_noop!("Planets"),
+    tr_noop!("Income"),
+    tr_noop!("Losses"),
+];
 
 /// A tick, and the value of each of [`MEASURES`] at that tick.
 type Reading = (u64, [u64; MEASURES.len()]);
 
 pub(crate) struct Results {
-    title: String,
+    verdict: (String, Color32),
     has_totals: bool,
     last: Snapshot<SpaceWar>,
     /// Each faction that took part: its name, its colour and its readings.
     lines: Vec<(String, Color32, Vec<Reading>)>,
-    measure: usize,
+    /// The measure whose graph is shown. With none, the log is.
+    measure: Option<usize>,
+    history: Option<History>,
 }
 
 impl Results {
-    /// Builds the results screen. It shows only the viewer's side if the match `goes_on` without
-    /// the viewer, who may rejoin, or if the host sent only that side.
-    pub(super) fn of(ended: &Ended, viewer: Option<FactionKey>, goes_on: bool) -> Option<Self> {
-        let last = ended.outcome.shown()?.clone();
+    /// Builds the results screen. It shows only the viewer's side if the match `can_go_on`, or if
+    /// the host sent only that side.
+    pub(super) fn of(ended: &Ended, history: Option<History>, can_go_on: bool) -> Option<Self> {
+        let (last, viewer) =
+            (ended.outcome.shown()?.clone(), history.as_ref().and_then(History::viewer));
         let (world, palette) = (last.world(), Palette::new(last.world(), viewer));
-        let title = match ended.outcome.failure {
-            Some(_) => "No result".into(),
-            None => verdict(world, viewer),
+        let verdict = match viewer.and_then(|it| world.faction(it)).map(FactionView::standing) {
+            _ if ended.outcome.failure.is_some() => (tr!("No result").into(), look::WARNING),
+            Some(Standing::Defeated) => (verdict(world, viewer), look::DANGER),
+            Some(Standing::Victor) => (verdict(world, viewer), look::ACCENT),
+            _ => (verdict(world, viewer), look::FAINT),
         };
+        let is_fogged = can_go_on || ended.outcome.is_fogged;
         let is_secret = |it: &FactionView<'_>| {
-            (goes_on || ended.outcome.is_fogged)
-                && viewer.is_some_and(|own| !world.are_allied(own, it.key()))
+            is_fogged && viewer.is_some_and(|own| !world.are_allied(own, it.key()))
         };
         let line = |it: FactionView<'_>| {
-            (words::capital(it.name()), palette.of(it.key()), readings(&last, it))
+            (look::faction_title(it.name()), palette.of(it.key()), readings(&last, it))
         };
         let lines = world.factions().filter(|it| !it.is_hidden() && !is_secret(it)).map(line);
         let lines =
             lines.filter(|line| line.2.iter().any(|(_, [_, ships, ..])| *ships > 0)).collect();
-        Some(Self { title, has_totals: !ended.outcome.is_fogged, last, lines, measure: 0 })
+        Some(Self { verdict, has_totals: !is_fogged, last, lines, measure: Some(0), history })
     }
 
     /// Draws the results. Returns whether the player dismissed them.
     pub(super) fn ui(&mut self, ui: &mut Ui, button_text: &str) -> bool {
         menus::backdrop(ui);
-        widgets::page(ui, &self.title.clone(), vec2(1060.0, 660.0), |ui| {
+        let last = self.last.clone();
+        let (world, time) = (last.world(), words::clock(last.tick()));
+        let title = tr!("{scenario}, after {time}", scenario = world.name(), time);
+        widgets::page(ui, &title, vec2(1060.0, 690.0), |ui| {
             let is_done =
                 widgets::footer(ui, |ui| widgets::main_button(ui, button_text, true).clicked());
-            let world = self.last.world();
             let [shots, lost] = [world.shots_fired(), world.ships_destroyed()].map(words::count);
             let totals = match self.has_totals {
-                true => format!("Shots fired: {shots}. Ships destroyed: {lost}."),
-                false => "The other sides are under fog.".into(),
+                true => tr!("Shots fired: {shots}. Ships destroyed: {lost}.", shots, lost),
+                false => tr!("The other sides are under fog.").into(),
             };
-            ui.weak(format!("{}, {}. {totals}", world.name(), words::clock(self.last.tick())));
-            ScrollArea::vertical()
-                .max_height(170.0)
-                .auto_shrink([false, true])
-                .show(ui, |ui| self.table(ui));
+            draw_banner(ui, &self.verdict.0, "", 32.0, self.verdict.1);
             ui.horizontal(|ui| {
                 for (place, name) in MEASURES.into_iter().enumerate() {
-                    ui.selectable_value(&mut self.measure, place, name);
+                    ui.selectable_value(&mut self.measure, Some(place), tr!(name));
                 }
+                if self.history.is_some() {
+                    ui.selectable_value(&mut self.measure, None, tr!("Log"));
+                }
+                widgets::rightmost(ui, |ui| ui.weak(totals));
             });
-            self.graph(ui);
+            if let Some(measure) = self.measure {
+                let table = ScrollArea::vertical().max_height(140.0).auto_shrink([false, true]);
+                table.show(ui, |ui| self.table(ui));
+                self.graph(ui, measure);
+            } else if let Some(history) = &mut self.history {
+                history.ui(ui, world);
+            }
             is_done
         })
     }
@@ -76,7 +96,8 @@ impl Results {
     fn table(&self, ui: &mut Ui) {
         let grid = Grid::new("factions").striped(true).min_col_width(120.0).min_row_height(18.0);
         grid.show(ui, |ui| {
-            ["Faction"].into_iter().chain(MEASURES).for_each(|title| widgets::caption(ui, title));
+            let titles = [tr!("Faction")].into_iter().chain(MEASURES.map(|it| tr!(it)));
+            titles.for_each(|title| widgets::caption(ui, title));
             ui.end_row();
             for (name, colour, samples) in &self.lines {
                 ui.colored_label(*colour, name);
@@ -90,9 +111,9 @@ impl Results {
 
     /// Draws the graph. Each line is labelled at its end, so that colour is not the only way to
     /// tell the lines apart.
-    fn graph(&self, ui: &mut Ui) {
+    fn graph(&self, ui: &mut Ui, measure: usize) {
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::hover());
-        let of = |reading: &Reading| reading.1[self.measure];
+        let of = |reading: &Reading| reading.1[measure];
         let all = self.lines.iter().flat_map(|line| &line.2);
         painter.rect_filled(response.rect, 4, look::INSET_BACKGROUND);
         let plot = Rect::from_min_max(
@@ -126,6 +147,16 @@ impl Results {
     }
 }
 
+/// Whether a player whose session has ended may yet go back to its match, by joining it again or by
+/// loading it.
+pub(super) fn can_go_on(ended: &Ended, is_solo: bool) -> bool {
+    let Some(world) = ended.outcome.shown().map(|last| last.world()) else { return false };
+    let is_decided = world.winner().is_some() && ended.outcome.failure.is_none();
+    let own = world.seats().find(|it| Some(it.name()) == ended.seat.as_deref());
+    let is_out = own.is_some_and(|it| it.standing() == Standing::Defeated);
+    ended.seat.is_some() && !(is_decided || is_solo && is_out)
+}
+
 /// How the match ended for the viewer. For a spectator, it names each side that has won.
 pub(crate) fn verdict(world: &World, viewer: Option<FactionKey>) -> String {
     let mut victors = Vec::new();
@@ -134,17 +165,20 @@ pub(crate) fn verdict(world: &World, viewer: Option<FactionKey>) -> String {
             victors.push(faction.side());
         }
     }
+    let victors = Vec::from_iter(victors.into_iter().map(look::faction_title));
     let is_decided = world.winner().is_some();
     match (viewer.and_then(|it| world.faction(it)), &victors[..]) {
         (Some(own), _) if own.has_resigned() || own.standing() == Standing::Defeated => {
-            "Defeat".into()
+            tr!("Defeat").into()
         }
-        (Some(own), _) if own.standing() == Standing::Victor => "Victory".into(),
-        _ if !is_decided => "The war is undecided".into(),
-        (Some(_), _) => "Defeat".into(),
-        (None, []) => "Nobody has won".into(),
-        (None, [only]) => format!("Victory for {only}"),
-        (None, [rest @ .., last]) => format!("Victory for {} and {last}", rest.join(", ")),
+        (Some(own), _) if own.standing() == Standing::Victor => tr!("Victory").into(),
+        _ if !is_decided => tr!("The war is undecided").into(),
+        (Some(_), _) => tr!("Defeat").into(),
+        (None, []) => tr!("Nobody has won").into(),
+        (None, [only]) => tr!("Victory for {only}", only),
+        (None, [rest @ .., last]) => {
+            tr!("Victory for {rest} and {last}", rest = rest.join(", "), last)
+        }
     }
 }
 

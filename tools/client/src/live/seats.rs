@@ -5,6 +5,7 @@ use phalanx_app::narration;
 use phalanx_netplay::{Control, Member, Stage};
 use phalanx_space_war::Status;
 
+use super::host_address::HostAddress;
 use crate::look::{self, widgets, words};
 
 /// The teams that are offered in addition to those that the scenario defines.
@@ -21,6 +22,9 @@ pub(super) fn seats(ui: &mut Ui, status: &Status, controls: &mut Vec<Control>) {
             ui.end_row();
         }
     });
+    if status.lobby.stage != Stage::Lobby {
+        HostAddress::of(status).iter().for_each(|host| host.ui(ui));
+    }
 }
 
 /// Draws the row of a seat, or with no `number` that of the spectators.

@@ -92,7 +92,7 @@ fn general(ui: &mut Ui, shell: &mut Shell) {
         row("Frame cap", Slider::new(&mut settings.frame_cap, FRAME_CAP).logarithmic(true));
         is_heard =
             row("Volume", Slider::new(&mut settings.volume, 0..=100).suffix("%")).drag_stopped();
-        row("Music of mods", Slider::new(&mut settings.music_volume, 0..=100).suffix("%"));
+        row("Music", Slider::new(&mut settings.music_volume, 0..=100).suffix("%"));
     });
     ui.add_space(8.0);
     ui.checkbox(&mut settings.fullscreen, "Full screen");

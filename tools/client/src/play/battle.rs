@@ -104,6 +104,7 @@ impl Play {
         (self.planet, self.camera.centre) =
             (gate.to, other_end.map_or(Pos2::ZERO, |it| float(it.at)));
         self.refresh(Default::default());
+        self.frame_fight();
     }
 
     pub(super) fn ship_at<'a>(&self, planet: PlanetView<'a>, at: Pos2) -> Option<ShipView<'a>> {

@@ -47,7 +47,11 @@ impl Play {
 
     fn escape(&mut self) {
         let was_queueing = std::mem::take(&mut self.queueing) != Queueing::Replace;
-        if self.aim.take().is_none() && !was_queueing && !std::mem::take(&mut self.galaxy.is_open) {
+        if self.aim.take().is_none()
+            && !was_queueing
+            && !std::mem::take(&mut self.galaxy.is_open)
+            && !self.close_moments()
+        {
             self.requests.push(UiRequest::Menu);
         }
     }
@@ -98,6 +102,8 @@ impl Play {
             Hotkey::Research => self.hud.tab = Tab::Research,
             Hotkey::Galaxy => self.toggle_galaxy(),
             Hotkey::Home => self.go_home(),
+            Hotkey::LatestEvent => self.visit_latest(),
+            Hotkey::Log => self.toggle_log(),
             Hotkey::Encyclopedia => self.interface.encyclopedia.request(),
             Hotkey::Overlay => self.overlay.is_open ^= true,
             Hotkey::Inspect => self.aim = Some(Aim::Inspect),

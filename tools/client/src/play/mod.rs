@@ -10,11 +10,13 @@ mod choice;
 mod clusters;
 mod filters;
 mod fleet_report;
+mod framing;
 mod galaxy;
 mod hotkeys;
 mod hud;
 mod interface;
 mod marks;
+mod moments;
 mod mouse;
 mod orders;
 mod overlay;
@@ -38,6 +40,7 @@ pub(crate) use camera::Camera;
 use choice::{Choice, Chosen};
 use egui::{Context, Pos2, Ui};
 pub(crate) use hud::{counters, describe};
+pub(crate) use moments::{History, draw_banner};
 use phalanx_app::News;
 use phalanx_engine::view::Focus;
 use phalanx_engine::{GameCommand, Snapshot, Speed};
@@ -75,6 +78,8 @@ pub struct Play {
     reported: Option<(Focus, f64)>,
     scene: scene::Scene,
     battles: tally::Battles,
+    moments: moments::Moments,
+    framing: Option<framing::Framing>,
     galaxy: galaxy::Galaxy,
     mouse: mouse::Mouse,
     chosen: Chosen,
@@ -163,6 +168,8 @@ impl Play {
             reported: None,
             scene: Default::default(),
             battles: Default::default(),
+            moments: Default::default(),
+            framing: None,
             galaxy: Default::default(),
             mouse: Default::default(),
             chosen: Chosen::default(),
@@ -217,11 +224,13 @@ impl Play {
             } else if self.interface.sounds.listen(&self.snapshot, self.viewer) {
                 self.cues.push((Cue::Message, 1.0));
             }
+            self.moments.note_arrival(arrival.repaired_step);
             self.hud.speedometer.note(&self.snapshot, now);
             self.pending.settle(self.snapshot.step(), now);
             let choice = std::mem::take(&mut self.chosen.choice);
             self.chosen = Chosen::new(choice, self.snapshot.world(), self.viewer);
             self.refresh(arrival);
+            self.frame_streamed_ships();
             // Ships can join or leave a fleet without appearing or vanishing, so update the
             // highlights.
             if !self.chosen.choice.fleets().is_empty() {
@@ -265,6 +274,9 @@ impl Play {
         self.play_widget_sounds(ui, snapshot.world());
         self.interface.follow(settings);
         let cx = Cx { world: snapshot.world(), status, settings };
+        self.count_remote_losses(status);
+        self.follow_moments(ui);
+        self.update_notices(ui, &cx);
         let is_covered = ui.memory(|memory| memory.top_modal_layer().is_some());
         if !is_covered {
             self.handle_keys(ui, &cx);

@@ -1,6 +1,6 @@
 //! Manages whose view of the match is shown, where the camera points, and what is selected.
 
-use egui::{Modifiers, Pos2, Rect};
+use egui::{Modifiers, Pos2};
 use phalanx_engine::view::Focus;
 use phalanx_netplay::Control;
 use phalanx_sim::{FactionKey, FactionView, FleetView, PlanetKey, PlanetView, ShipView, World};
@@ -8,14 +8,13 @@ use phalanx_space_war::Status;
 
 use super::choice::{Choice, Chosen};
 use super::fleet_report::{FleetReport, Task};
+use super::framing::USUAL_ZOOM;
 use super::scene::Source;
-use super::{Arrival, Camera, Play, Seat};
+use super::{Arrival, Play, Seat};
 use crate::look::Palette;
 use crate::sound::Cue;
 use crate::units::{exact, float};
 
-/// The zoom at which a planet is first seen, unless its ships need more room.
-const USUAL_ZOOM: f32 = 0.6;
 /// The minimum time between two focus reports to the host while the camera pans.
 const FOCUS_SECONDS: f64 = 0.05;
 
@@ -119,17 +118,13 @@ impl Play {
         if std::mem::replace(&mut self.planet, planet) != planet {
             self.refresh(Arrival::default());
         }
-        if let Some(at) = at {
-            (self.camera.centre, self.camera.zoom) = (at, self.camera.zoom.max(0.75 * USUAL_ZOOM));
-            return;
+        match at {
+            Some(at) => {
+                (self.camera.centre, self.camera.zoom) =
+                    (at, self.camera.zoom.max(0.75 * USUAL_ZOOM));
+            }
+            None => self.frame_ships(),
         }
-        let ships = self.scene.sprites().iter().map(|sprite| Pos2::from(sprite.to));
-        let bounds = ships.fold(Rect::NOTHING, |bounds, at| bounds.union(Rect::from_pos(at)));
-        let bounds = if bounds.is_finite() { bounds.expand(120.0) } else { self.scene.bounds() };
-        // Leave room for the panels at the top and the bottom of the window.
-        let fit = Camera::fitting(bounds, self.camera.rect.shrink2(self.camera.rect.size() * 0.14));
-        self.camera.zoom = fit.zoom.min(USUAL_ZOOM);
-        self.camera.centre = fit.centre + egui::Vec2::DOWN * 50.0 / self.camera.zoom;
     }
 
     pub(super) fn go_home(&mut self) {

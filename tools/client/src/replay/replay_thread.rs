@@ -8,6 +8,8 @@ use phalanx_engine::files::{FileError, Replay};
 use phalanx_engine::{Game, Snapshot, StepClock, Turn, Workers};
 use phalanx_sim::SpaceWar;
 
+use super::game_clock::GameClock;
+
 /// The most turns that are queued for the UI thread.
 const MAX_TURNS: usize = 1024;
 
@@ -25,6 +27,8 @@ pub(super) struct PlaybackState {
     pub(super) shown: Option<Snapshot<SpaceWar>>,
     /// The last step that was reached by seeking instead of by playing the next step.
     pub(super) jumped_to: Option<u64>,
+    /// It is set before anything is shown.
+    pub(super) game_clock: GameClock,
     pub(super) turns: Vec<Turn>,
     pub(super) phases: Vec<(&'static str, Duration)>,
     /// The first step whose result on this machine differs from the recording.
@@ -63,6 +67,8 @@ impl ReplayThread {
     }
 
     fn run(&self, replay: &mut Replay<SpaceWar>) -> Result<(), FileError> {
+        let game_clock = GameClock::read(replay)?;
+        self.lock().game_clock = game_clock;
         let (info, workers, began) =
             (replay.info().clone(), Workers::new(0).profiled(), Instant::now());
         let (mut clock, mut stopwatch) =

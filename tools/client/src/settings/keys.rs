@@ -73,6 +73,8 @@ hotkeys! {
     Chat, Enter, "Chat";
     Ping, G, "Ping";
     QuickSave, F5, "Quick save";
+    LatestEvent, X, "Latest event";
+    Log, F2, "Event log";
     Encyclopedia, F1, "Encyclopedia";
     Overlay, F3, "Developer overlay";
     Inspect, F4, "Inspect";

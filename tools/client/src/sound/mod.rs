@@ -3,11 +3,15 @@
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code, reason = "ALSA is a C library, loaded at run time")]
 mod alsa;
+mod moments;
+mod music;
 mod synth;
 mod weapons;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use music::Music;
+pub(crate) use music::Tension;
 pub(crate) use synth::Cue;
 
 /// The sample rate, in hertz.
@@ -34,7 +38,9 @@ struct Shared(Arc<Mutex<Mixer>>);
 struct Mixer {
     voices: Vec<Voice>,
     clips: Vec<ClipVoice>,
+    /// A mod's music.
     music: Option<ClipVoice>,
+    own_music: Music,
     /// The reason that audio output failed, if it did.
     trouble: Option<String>,
 }
@@ -88,7 +94,8 @@ impl Speaker {
     pub(crate) fn play(&self, cue: Cue, loudness: f32) {
         let voices = &mut self.mixer.lock().voices;
         let is_fresh = |voice: &Voice| voice.cue == cue && voice.played < RATE as usize / 20;
-        if loudness > 0.0 && voices.len() < MAX_VOICES && !voices.iter().any(is_fresh) {
+        let has_room = voices.len() < MAX_VOICES || cue.is_event();
+        if loudness > 0.0 && has_room && !voices.iter().any(is_fresh) {
             voices.push(Voice { cue, loudness, played: 0 });
         }
     }
@@ -112,6 +119,15 @@ impl Speaker {
             let same = music.as_ref().filter(|old| Arc::ptr_eq(&old.clip, &clip));
             ClipVoice { played: same.map_or(0, |old| old.played), clip, loudness }
         });
+    }
+
+    /// Sets the loudness of the game's own music.
+    pub(crate) fn set_own_music(&self, loudness: f32) {
+        self.mixer.lock().own_music.loudness = loudness;
+    }
+
+    pub(crate) fn set_tension(&self, tension: Tension) {
+        self.mixer.lock().own_music.tension = tension;
     }
 
     /// Stops the mods' sounds, which may be long.
@@ -146,6 +162,7 @@ impl Shared {
 impl Mixer {
     fn mix(&mut self, out: &mut [f32]) {
         out.fill(0.0);
+        self.own_music.mix(out);
         self.voices.retain_mut(|voice| {
             let rest = &voice.cue.samples()[voice.played..];
             out.iter_mut().zip(rest).for_each(|(sum, sample)| *sum += sample * voice.loudness);
@@ -169,7 +186,7 @@ mod tests {
 
     #[test]
     fn every_cue_is_heard_and_ends_and_all_at_once_stay_in_range() {
-        let (speaker, mut second) = (Speaker::default(), vec![0.0; RATE as usize]);
+        let (speaker, mut second) = (Speaker::default(), vec![0.0; 4 * RATE as usize]);
         let mut peak = |speaker: &Speaker| {
             speaker.mixer.lock().mix(&mut second);
             second.iter().fold(0.0_f32, |peak, sample| peak.max(sample.abs()))
@@ -177,7 +194,7 @@ mod tests {
         for cue in Cue::ALL {
             speaker.play(cue, 1.0);
             assert!(peak(&speaker) > 0.05, "{cue:?}");
-            assert_eq!(peak(&speaker), 0.0, "{cue:?}");
+            assert!(speaker.mixer.lock().voices.is_empty(), "{cue:?}");
         }
         (0..100).flat_map(|_| Cue::ALL).for_each(|cue| speaker.play(cue, 1.0));
         assert_eq!(speaker.mixer.lock().voices.len(), Cue::ALL.len());

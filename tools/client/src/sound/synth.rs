@@ -1,9 +1,9 @@
 //! Synthesises the sound effects from a few gliding notes and some noise.
 
 use std::f32::consts::TAU;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
-use super::{RATE, weapons};
+use super::{RATE, moments, weapons};
 use crate::art::hash_to_unit;
 
 /// A sound effect.
@@ -22,6 +22,15 @@ pub(crate) enum Cue {
     Missile,
     Explosion,
     Warp,
+    FleetLost,
+    PlanetLost,
+    Setback,
+    Success,
+    Wave,
+    Capture,
+    Hack,
+    Victory,
+    Defeat,
 }
 
 /// One part of a sound. The fields are its start time and duration in seconds, its first and last
@@ -32,18 +41,23 @@ pub(super) enum Part {
 }
 
 impl Cue {
-    pub(super) const ALL: [Self; 13] = {
+    pub(super) const ALL: [Self; 22] = {
         use Cue::*;
         [
             Select, Order, Build, Refusal, Alert, Message, Tracer, Cannon, Beam, Shell, Missile,
-            Explosion, Warp,
+            Explosion, Warp, FleetLost, PlanetLost, Setback, Success, Wave, Capture, Hack, Victory,
+            Defeat,
         ]
     };
 
     pub(super) fn samples(self) -> &'static [f32] {
-        static ALL: LazyLock<[Vec<f32>; 13]> =
-            LazyLock::new(|| Cue::ALL.map(|cue| render(cue.parts())));
-        &ALL[self as usize]
+        static ALL: [OnceLock<Vec<f32>>; Cue::ALL.len()] = [const { OnceLock::new() }; _];
+        ALL[self as usize].get_or_init(|| render(self.parts()))
+    }
+
+    /// Whether it tells of one of the match's main events, and so must be heard over a battle.
+    pub(super) fn is_event(self) -> bool {
+        self as usize >= Self::FleetLost as usize
     }
 
     fn parts(self) -> &'static [Part] {
@@ -72,6 +86,15 @@ impl Cue {
             Self::Beam => weapons::BEAM,
             Self::Shell => weapons::SHELL,
             Self::Missile => weapons::MISSILE,
+            Self::FleetLost => moments::FLEET_LOST,
+            Self::PlanetLost => moments::PLANET_LOST,
+            Self::Setback => moments::SETBACK,
+            Self::Success => moments::SUCCESS,
+            Self::Wave => moments::WAVE,
+            Self::Capture => moments::CAPTURE,
+            Self::Hack => moments::HACK,
+            Self::Victory => moments::VICTORY,
+            Self::Defeat => moments::DEFEAT,
             Self::Explosion => {
                 &[Noise(0.0, 0.75, [1600.0, 70.0], 1.0), Note(0.0, 0.4, [90.0, 38.0], 0.45)]
             }

@@ -23,9 +23,10 @@ pub(crate) fn announce(event: &Event<SpaceWar>, status: &Status, log: fn(String)
     let names = rules.mods.packs.iter().map(|pack| format!("{} {}", pack.name, pack.version));
     let names = Vec::from_iter(names).join(", ");
     match old {
-        Some(_) => {
-            script_log::announce(format!("step {}: reloaded {names}", snapshot.step()), false)
-        }
+        Some(_) => script_log::announce(
+            format!("{}: reloaded {names}", crate::narration::clock(snapshot.tick())),
+            false,
+        ),
         None => log(format!("mods: {names}")),
     }
     // A client keeps a copy of the host's mods. A streaming client cannot, because a view has only

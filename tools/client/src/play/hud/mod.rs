@@ -41,8 +41,6 @@ pub(super) struct Hud {
     /// The selection that the player has asked once to scrap, and when. A second request confirms
     /// it.
     pub(super) asked_to_scrap: Option<(Choice, f64)>,
-    /// The part of the screen that the mods' panels cover.
-    pub(super) dock: Option<egui::Rect>,
     pub(super) layouts: layouts::Layouts,
     pub(super) notices: notices::Notices,
     pub(super) regions: regions::Regions,
@@ -64,12 +62,16 @@ impl Play {
         let top = self.top_bar(ui, cx);
         self.hud.regions.begin(self.camera.rect, top);
         self.fleet_list(ui, cx);
-        self.hud.dock = self.dock(ui, cx.world);
-        self.notices(ui, cx, self.hud.dock);
+        self.log_panel(ui, cx);
+        self.dock(ui, cx.world);
+        self.notices(ui);
         self.advice(ui, cx.world);
         self.guide(ui, cx.world);
         self.dialog(ui, cx.world);
-        self.battle_panel(ui, cx.world);
+        if !self.report_panel(ui, cx) {
+            self.battle_panel(ui, cx.world);
+        }
+        self.banner_panel(ui, cx);
         self.minimap(ui, cx);
         if self.seat.is_some() {
             self.selection_panel(ui, cx);

@@ -5,7 +5,7 @@ use phalanx_engine::state::Value;
 use phalanx_sim::{PlanetKey, PlanetView, ShipKey, ShipView};
 
 use super::{Overlay, tree};
-use crate::look::widgets;
+use crate::look::{widgets, words};
 use crate::play::{Cx, Play};
 
 /// What is being inspected. The inspector follows a ship from planet to planet.
@@ -97,7 +97,14 @@ impl Play {
         for entry in given {
             let orders: Vec<_> =
                 entry.orders.iter().map(|order| Value::of(order).to_string()).collect();
-            ui.label(format!("Step {}, by {}: {}", entry.step, entry.issuer, orders.join(", ")));
+            let (time, step, issuer) = (words::clock(entry.tick), entry.step, &entry.issuer);
+            ui.label(tr!(
+                "At {time} (step {step}), by {issuer}: {orders}",
+                time,
+                step,
+                issuer,
+                orders = orders.join(", ")
+            ));
         }
     }
 }

@@ -17,6 +17,8 @@ pub(in crate::play) struct Journal {
 
 pub(super) struct Entry {
     pub(super) step: u64,
+    /// The game time, to within a frame.
+    pub(super) tick: u64,
     pub(super) issuer: String,
     pub(super) orders: Vec<Order>,
     ships: Selection,
@@ -24,12 +26,14 @@ pub(super) struct Entry {
 }
 
 impl Journal {
-    /// Records a turn's orders. `frame` can be any recent frame, and only supplies players' names.
+    /// Records a turn's orders. `frame` is any recent frame, for the time and players' names.
     pub(in crate::play) fn note(&mut self, turn: &Turn, frame: &Frame<SpaceWar>) {
         // A replay can seek backwards, so drop any entries from this step onward.
         while let Some(undone) = self.entries.pop_back_if(|entry| entry.step >= turn.step) {
             self.bytes -= undone.bytes;
         }
+        let ahead = if frame.is_paused() { 0 } else { turn.step.saturating_sub(frame.step()) };
+        let tick = frame.tick().saturating_add(ahead);
         for stamped in &turn.commands {
             let (GameCommand::Play(bytes) | GameCommand::PlayFor(_, bytes)) = &stamped.command
             else {
@@ -59,7 +63,7 @@ impl Journal {
             };
             let bytes = bytes.len();
             self.bytes += bytes;
-            self.entries.push_back(Entry { step: turn.step, issuer, orders, ships, bytes });
+            self.entries.push_back(Entry { step: turn.step, tick, issuer, orders, ships, bytes });
         }
         while self.entries.len() > LIMITS.0 || self.bytes > LIMITS.1 {
             self.bytes -= self.entries.pop_front().map_or(self.bytes, |entry| entry.bytes);

@@ -44,7 +44,8 @@ impl Play {
             let ships = format!(", {} ships", words::count(cx.world.ship_count()));
             let ships = if self.shows_secrets(cx) { ships.as_str() } else { "" };
             let (step, rate) = (self.snapshot.step(), 1.0 / self.overlay.frame_time);
-            ui.label(format!("Step {step}{ships}, {rate:.0} frames a second"));
+            let time = words::clock(self.snapshot.tick());
+            ui.label(format!("{time}, step {step}{ships}, {rate:.0} frames a second"));
             if ui.button("Inspect").clicked() {
                 self.aim = Some(Aim::Inspect);
             }

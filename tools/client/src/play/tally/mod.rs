@@ -4,6 +4,8 @@
 
 mod deaths;
 mod panel;
+mod remote;
+mod report;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -15,6 +17,7 @@ use super::Play;
 use crate::look::own_side;
 use deaths::Death;
 pub(super) use deaths::is_boarding;
+pub(super) use report::{CampReport, Outcome, Report};
 
 const SECOND: u64 = TICKS_PER_SECOND as u64;
 /// A battle is over after this many ticks with no shot and no loss.
@@ -31,6 +34,8 @@ pub(super) struct Battles {
     /// The viewer for whom the tallies were counted.
     viewer: Option<FactionKey>,
     panel: panel::Panel,
+    /// While streaming, the latest counts of ships.
+    census: Option<remote::Census>,
 }
 
 /// The losses of one battle, and their causes.
@@ -38,8 +43,12 @@ pub(super) struct Tally {
     /// The faction whose allies are the friends. It is the viewer's, if that takes part.
     anchor: FactionKey,
     camps: [Forces; 2],
-    /// The tick of the last shot or loss.
+    /// The ticks of the first and the last shot or loss.
+    began: u64,
     last_fought: u64,
+    /// What `last_fought` was when the battle was last reported.
+    reported: Option<u64>,
+    is_estimate: bool,
     is_over: bool,
     is_in_sight: bool,
 }
@@ -68,6 +77,8 @@ struct Forces {
     leader: Option<FactionKey>,
     ships: u32,
     strength: u64,
+    first_strength: u64,
+    peak_strength: u64,
     strength_lost: u64,
     recent_strength_lost: f32,
     /// The ships lost, by what destroyed them, if that is known, and by what they were.
@@ -128,26 +139,46 @@ impl Battles {
 }
 
 fn observe(tallies: &mut BTreeMap<PlanetKey, Tally>, seen: Observation<'_>) {
-    let (deaths, key) = (deaths::between(seen), seen.after.key());
-    let is_fighting = !deaths.is_empty() || seen.before.shots().len() > 0;
-    let Some(anchor) = anchor_at(seen.before, seen.viewer).filter(|_| is_fighting) else { return };
-    let world = seen.after.world();
-    let is_own = |faction| own_side(world, seen.viewer) == Some(faction);
-    let goes_on = |it: &Tally| {
-        seen.tick <= it.last_fought + LULL_TICKS && (is_own(it.anchor) || !is_own(anchor))
-    };
-    if !tallies.get(&key).is_some_and(goes_on) {
-        let camps = Default::default();
-        let mut new = Tally { anchor, camps, last_fought: 0, is_over: false, is_in_sight: true };
-        new.count_forces(seen.before, seen.viewer);
-        tallies.insert(key, new);
+    let deaths = deaths::between(seen);
+    if deaths.is_empty() && seen.before.shots().len() == 0 {
+        return;
     }
-    let Some(tally) = tallies.get_mut(&key) else { return };
-    (tally.last_fought, tally.is_over) = (seen.tick, false);
+    let Some(tally) = open_tally(tallies, seen.before, seen.viewer, seen.tick) else { return };
     for forces in &mut tally.camps {
         forces.recent_strength_lost *= RECENT_KEPT.powf(seen.ticks as f32);
     }
     deaths.iter().for_each(|death| tally.add(death));
+}
+
+/// Notes that there is fighting at a planet, and returns the tally of the battle that it belongs to.
+fn open_tally<'a>(
+    tallies: &'a mut BTreeMap<PlanetKey, Tally>,
+    planet: PlanetView<'_>,
+    viewer: Option<FactionKey>,
+    tick: u64,
+) -> Option<&'a mut Tally> {
+    let anchor = anchor_at(planet, viewer)?;
+    let is_own = |faction| own_side(planet.world(), viewer) == Some(faction);
+    let goes_on =
+        |it: &Tally| tick <= it.last_fought + LULL_TICKS && (is_own(it.anchor) || !is_own(anchor));
+    if !tallies.get(&planet.key()).is_some_and(goes_on) {
+        let mut new = Tally {
+            anchor,
+            camps: Default::default(),
+            began: tick,
+            last_fought: tick,
+            reported: None,
+            is_estimate: false,
+            is_over: false,
+            is_in_sight: true,
+        };
+        new.count_forces(planet, viewer);
+        new.camps.iter_mut().for_each(|it| it.first_strength = it.strength);
+        tallies.insert(planet.key(), new);
+    }
+    let tally = tallies.get_mut(&planet.key())?;
+    (tally.last_fought, tally.is_over) = (tick.max(tally.last_fought), false);
+    Some(tally)
 }
 
 /// The faction from whose point of view a battle is counted: the viewer's own, if it or an ally is
@@ -258,6 +289,7 @@ impl Tally {
             let forces = &mut self.camps[camp as usize];
             forces.ships = own.iter().map(|it| it.ships).sum();
             forces.strength = own.iter().fold(0, |sum, it| sum.saturating_add(it.strength));
+            forces.peak_strength = forces.peak_strength.max(forces.strength);
             let strongest = own.iter().max_by_key(|it| it.strength);
             forces.leader = strongest.map(|it| it.faction).or(forces.leader);
         }

@@ -6,6 +6,7 @@ mod controls;
 mod fleets;
 mod galaxy;
 mod mods;
+mod moments;
 mod orders;
 mod panels;
 mod picture;

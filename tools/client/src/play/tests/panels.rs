@@ -121,6 +121,6 @@ fn the_inspector_shows_a_ships_fields_and_who_gave_its_order() {
     rig.press(PLAIN, Key::F4);
     rig.click(LEFT, PLAIN, rig.place(rig.ships(&["cutter"])[0]));
     rig.harness.run_steps(3);
-    rig.harness.get_by_label("Step 16, by Ada: Hold");
+    rig.harness.get_by_label("At 0:01 (step 16), by Ada: Hold");
     rig.harness.get_by_label("order_kind: \"Hold\"");
 }

@@ -36,8 +36,9 @@ fn streamed() -> Rig {
     let mut rig = Rig::new();
     rig.stream = Some(Stream::new());
     let notifications = Arc::new(vec![Notification::new("wave due", "1", "a wave is near")]);
-    rig.harness.state_mut().2.remarks =
-        Some(Briefing { notifications, alert: Some(4321) }.to_bytes().into());
+    rig.harness.state_mut().2.remarks = Some(
+        Briefing { notifications, alert: Some(4321), ..Briefing::default() }.to_bytes().into(),
+    );
     rig.run(2);
     rig
 }

@@ -42,7 +42,7 @@ impl Rig {
     }
 
     fn notify(&mut self, notifications: Vec<Notification>) {
-        let briefing = Briefing { notifications: Arc::new(notifications), alert: None };
+        let briefing = Briefing { notifications: Arc::new(notifications), ..Briefing::default() };
         self.harness.state_mut().2.remarks = Some(briefing.to_bytes().into());
         self.harness.run_steps(4);
     }
