@@ -121,7 +121,7 @@ impl Renderer {
             ("u_camera", [picture.centre.x, picture.centre.y, picture.zoom, picture.phase]),
             ("u_frame", [rect.width() / 2.0, rect.height() / 2.0, seconds, cells as f32]),
             ("u_planet", [offset.x, offset.y, radius, f32::from(has_backdrop)]),
-            ("u_flash", [picture.flash, 0.0, 0.0, 0.0]),
+            ("u_battle", [picture.flash, picture.hulls.len() as f32, 0.0, 0.0]),
             ("u_seed", [turn(1), turn(2), turn(3), turn(4)]),
         ];
         self.backdrop.begin(gl, &self.noise, &uniforms);

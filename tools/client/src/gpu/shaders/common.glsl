@@ -4,7 +4,7 @@ uniform vec4 u_camera; // The world point in the middle, the zoom, and the phase
 uniform vec4 u_frame;  // Half the size of the view, the time, and the atlas's cells across.
 uniform vec4 u_planet; // Its centre, its radius, and 1 if a mod's backdrop is drawn behind it.
 uniform vec4 u_seed;
-uniform vec4 u_flash;  // How bright the flash of a hit still is, in x.
+uniform vec4 u_battle; // How bright the flash of a hit still is, and the number of ships.
 uniform sampler2D u_texture;
 
 vec2 corner(int vertex) {

@@ -53,8 +53,10 @@ vec4 blast(vec3 tint, float life) {
 }
 
 vec4 glare(vec3 tint, float strength) {
-    float light = exp(-5.0 * dot(v_at, v_at)) * below(length(v_at), 0.7, 0.3) * strength;
-    return vec4(mix(tint, vec3(1.0, 0.9, 0.75), 0.3 * strength), 0.45) * light * 0.3;
+    float light = exp(-6.0 * dot(v_at, v_at)) * below(length(v_at), 0.7, 0.3) * strength;
+    // Where both sides fire, their colours add up to grey. That is drawn as the colour of fire.
+    float chroma = max(tint.r, max(tint.g, tint.b)) - min(tint.r, min(tint.g, tint.b));
+    return vec4(mix(vec3(0.6, 0.46, 0.2), tint, smoothstep(0.15, 0.55, chroma)), 0.15) * light * 0.24;
 }
 
 vec4 warp(vec3 tint, float life) {

@@ -24,7 +24,7 @@ void main() {
     }
     v_at = corner(gl_VertexID);
     v_colour = vec4(a_colour.rgb, a_state.x / 255.0);
-    float flash = (int(a_state.y) & 32) != 0 ? u_flash.x : 0.0;
+    float flash = (int(a_state.y) & 32) != 0 ? u_battle.x : 0.0;
     v_look = vec4(size, fract(a_path.z * 0.137 + a_path.w * 0.071), flash);
     vec2 offset = along * v_at.x * size.x + vec2(-along.y, along.x) * v_at.y * size.y;
     gl_Position = clip(on_screen(centre) + offset);

@@ -88,9 +88,9 @@ void main() {
         paint = (own + mix(team, vec3(1.0), 0.65 * selected) * (cover - art.a)) / max(cover, 0.004);
         art = vec4(0.0, 0.0, min(halo * 3.0, 1.0), cover);
     }
-    // From far away, the ships that are fighting are brighter than those that are not, and a ship
+    // In a distant crowd, the ships that are fighting are brighter than the others, and a ship
     // darkens as it is damaged. That picks out the fronts.
-    float far = below(u_camera.z, 0.1, 0.3), flash = u_flash.x;
+    float far = below(u_camera.z, 0.1, 0.3) * smoothstep(500.0, 4000.0, u_battle.y), flash = u_battle.x;
     float grain = mix(0.3, 1.0, v_grain * v_grain * v_grain);
     grain = mix(0.5 + 0.3 * v_grain, grain, v_look.z);
     vec3 distant = team * mix(1.0, (grain + 0.2 * flag(64)) * (0.6 + 0.4 * health), far);
@@ -120,6 +120,6 @@ void main() {
     }
 
     float speck = 0.85 * below(length(v_at), 0.15, 0.95);
-    distant = mix(distant, vec3(1.0, 0.95, 0.85), 0.35 * flag(8) * flash);
+    distant = mix(distant, vec3(1.0, 0.95, 0.85), 0.6 * flag(8) * flash);
     colour = mix(colour, vec4(distant, 0.92) * speck * veil, v_look.z);
 }

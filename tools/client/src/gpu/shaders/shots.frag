@@ -58,9 +58,9 @@ void main() {
     }
     // The flash at the gun fades as the shot leaves.
     if (v_shape != 2) tinted += 0.8 * bell(to_gun / 2.6) * below(flown / whole, 0.0, 0.35);
-    white *= mix(0.55, 1.0, smoothstep(0.05, 0.3, u_camera.z));
+    white *= mix(0.35, 1.0, smoothstep(0.05, 0.35, u_camera.z));
 
     // A shot partly covers what is behind it, so that crossing fire does not add up to white.
-    vec3 light = v_colour.rgb * min(tinted, 1.25) + white + mix(v_colour.rgb, vec3(0.8), 0.45) * smoke;
-    colour = vec4(light, min(0.62 * tinted + 0.6 * smoke, 0.9));
+    vec3 light = v_colour.rgb * min(tinted, 1.15) + white + mix(v_colour.rgb, vec3(0.8), 0.45) * smoke;
+    colour = vec4(light, min(0.8 * tinted + 0.6 * smoke, 0.95));
 }

@@ -19,7 +19,8 @@ void main() {
     vec4 ends = a_path - a_facing * 127.0 * (1.0 - phase);
     vec2 start = on_screen(ends.xy), span = on_screen(ends.zw) - start + vec2(1e-3, 0.0);
     vec2 along = normalize(span), aside = vec2(-along.y, along.x);
-    float whole = max(length(span), min(MIN_LENGTH * (0.7 + 0.6 * seed), 6.0 * length(span)));
+    float whole = max(length(span), min(MIN_LENGTH * (0.7 + 0.6 * seed), 4.0 * length(span)));
+    start -= along * (whole - length(span)) * 0.35;
 
     float bend = 0.0;
     if (v_shape == 3) bend = -(0.17 + 0.1 * seed) * whole * aside.y;

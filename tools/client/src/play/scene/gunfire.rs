@@ -16,9 +16,14 @@ use crate::units::{float, length};
 
 /// Of more shots than the screen has room for, only those at some of the targets are drawn.
 const MAX_SHOTS: usize = 3000;
-const MIN_SHOTS: usize = 500;
+const MIN_SHOTS: usize = 600;
 /// How many shots there is room for in each cell of the [`Glare`] that has any.
 const SHOTS_PER_CELL: usize = 3;
+/// Of a sample, at most this many shots of one type are drawn at each target, so that the sample is
+/// spread along the front.
+const SAMPLED_PER_TARGET: usize = 3;
+/// A sample starts this many times too large, to make up for the shots that are then left out.
+const OVERSAMPLING: f32 = 5.0;
 /// The shots of a ship with at least this radius are never left out.
 const CAPITAL_RADIUS: f32 = 30.0;
 /// The most guns or earlier shots that one shot is compared with.
@@ -133,17 +138,27 @@ fn sample<'a>(source: &Source<'a>, area: Rect) -> (Vec<AimedShot<'a>>, Vec<Sprit
     let mut glare = Glare::new(area, zoom);
     in_area().for_each(|it| glare.add(float(it.position()), source.palette.of(it.faction())));
     let room = (SHOTS_PER_CELL * glare.lit_cells()).clamp(MIN_SHOTS, MAX_SHOTS);
-    let share = room as f32 / glare.shots().max(1) as f32;
     let types = &planet.world().rules().ship_types;
-    let shots = in_area().filter_map(|shot| {
-        let (kind, target) = (shot.fired_by(), shot.target());
-        let place = types.element_offset(kind)? as u16;
-        // The same targets are picked on every step, so that a shot does not flicker.
-        let is_picked = hash_to_unit(target.number() ^ u32::from(place) << 22) < share;
-        (is_picked || length(kind.radius) >= CAPITAL_RADIUS).then_some(((target, place), shot))
-    });
-    let mut shots = Vec::from_iter(shots.take(2 * MAX_SHOTS));
+    // The same targets are picked on every step, so that a shot does not flicker.
+    let is_picked = |(target, kind): (ShipKey, u16), share: f32| {
+        hash_to_unit(target.number() ^ (u32::from(kind) << 22)) < share
+            || length(types[usize::from(kind)].radius) >= CAPITAL_RADIUS
+    };
+    let share = (OVERSAMPLING * room as f32 / glare.shots().max(1) as f32).min(1.0);
+    let aim =
+        |shot: ShotView<'_>| Some((shot.target(), types.element_offset(shot.fired_by())? as u16));
+    let shots =
+        in_area().filter_map(|shot| Some((aim(shot).filter(|&it| is_picked(it, share))?, shot)));
+    let mut shots = Vec::from_iter(shots);
     shots.sort_by_key(|it| it.0);
+    if glare.shots() as usize > room {
+        let firsts =
+            shots.chunk_by(|a, b| a.0 == b.0).flat_map(|it| it.iter().take(SAMPLED_PER_TARGET));
+        shots = firsts.copied().collect();
+        let share = share * room as f32 / shots.len().max(1) as f32;
+        shots.retain(|it| is_picked(it.0, share));
+        shots.truncate(2 * MAX_SHOTS);
+    }
     (shots, glare.sprites())
 }
 

@@ -2,6 +2,7 @@
 //! resulting commands.
 
 mod building;
+mod combat;
 mod controls;
 mod fleets;
 mod galaxy;
