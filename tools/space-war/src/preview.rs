@@ -70,7 +70,7 @@ pub struct OfferedSetting {
     pub aliases: Vec<String>,
     /// What a form calls it.
     pub label: String,
-    /// What it does, and which values it takes.
+    /// What it does. It can be empty.
     pub about: String,
     /// The values that it can take.
     pub allowed: Allowed,
@@ -80,12 +80,11 @@ pub struct OfferedSetting {
 
 impl OfferedSetting {
     fn of(setting: &PlayerSetting) -> Self {
-        let about = format!("{} It is {}.", setting.description, setting.wanted());
         Self {
             id: setting.id(),
             aliases: setting.names().skip(1).collect(),
             label: setting.label.clone(),
-            about: about.trim().into(),
+            about: setting.description.clone(),
             allowed: setting.allowed.clone(),
             value: setting.value.clone(),
         }

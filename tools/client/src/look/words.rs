@@ -31,6 +31,12 @@ pub(crate) fn capital(text: impl AsRef<str>) -> String {
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
+/// Translates and capitalises a name from the rules, which is listed in either case.
+pub(crate) fn title(name: &str) -> String {
+    let translated = crate::text::term(name);
+    if translated == name { crate::text::term(&sentence(name)) } else { capital(translated) }
+}
+
 /// Capitalises a message, unless it starts with a path or an address.
 pub(crate) fn sentence(text: &str) -> String {
     let first = text.split(' ').next().unwrap_or_default();

@@ -40,8 +40,7 @@ struct Run {
 impl Benchmarks {
     pub(super) fn new(app: &SpaceWarApp) -> Self {
         let scenarios = BENCHMARK_SCENARIOS.map(|name| (name, None));
-        let cases =
-            app.benchmarks().into_iter().map(|it| (it.name, Some(words::capital(it.about))));
+        let cases = app.benchmarks().into_iter().map(|it| (it.name, Some(words::title(it.about))));
         let entry = |(name, about)| Entry { name, about, result: None };
         Self {
             entries: scenarios.into_iter().chain(cases).map(entry).collect(),
@@ -99,7 +98,7 @@ impl Benchmarks {
             }
             let result = entry.result.iter().flatten().next();
             let time = result.map(|it| milliseconds(it.mean_ms)).unwrap_or_default();
-            let name = words::capital(entry.name);
+            let name = words::title(entry.name);
             if widgets::list_entry(ui, &name, &time, place == self.picked).clicked() {
                 self.picked = place;
             }
@@ -112,7 +111,7 @@ impl Benchmarks {
         let about = about.get_or_insert_with(|| {
             Scenario::built_in(name, &app.game()).map(|it| it.description).unwrap_or_default()
         });
-        ui.label(RichText::new(words::capital(&name)).size(20.0));
+        ui.label(RichText::new(words::title(name)).size(20.0));
         ui.label(crate::assets::translate(ui, about));
         ui.add_space(8.0);
         ui.weak(tr!(
@@ -120,7 +119,7 @@ impl Benchmarks {
         ));
         ui.add_space(8.0);
         if let Some((running, done)) = run {
-            ui.label(tr!("Measuring {name}", name = words::capital(running)));
+            ui.label(tr!("Measuring {name}", name = words::title(running)));
             ui.add(
                 ProgressBar::new(f32::from_bits(done.load(Ordering::Relaxed))).show_percentage(),
             );

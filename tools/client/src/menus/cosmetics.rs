@@ -43,10 +43,10 @@ impl Cosmetics {
 
     pub(super) fn ui(&self, ui: &mut Ui, settings: &mut Settings) {
         ui.horizontal(|ui| {
-            let label = ui.colored_label(look::FAINT, "Language of mods");
+            let label = ui.colored_label(look::FAINT, tr!("Language"));
             let system = match assets::system_language() {
-                "" => "As the system".into(),
-                language => format!("As the system ({language})"),
+                "" => tr!("As the system").into(),
+                language => tr!("As the system ({language})", language),
             };
             let shown = if settings.language.is_empty() { &system } else { &settings.language };
             let list = ComboBox::from_id_salt("language").selected_text(shown).show_ui(ui, |ui| {

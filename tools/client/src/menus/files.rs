@@ -244,7 +244,7 @@ fn facts(ui: &Ui, file: &StoredFile, label: Option<&saves::Label>) -> [(&'static
     let (age, size) = (file_card::age(file), words::count(file.bytes.div_ceil(1000)));
     let difficulty = |it: &saves::Label| Some(crate::assets::title(ui, it.difficulty.as_ref()?));
     [
-        (tr!("Scenario"), text(&|it| it.title.clone())),
+        (tr!("Scenario"), text(&|it| crate::text::term(&it.title))),
         (tr!("Game time"), text(&|it| words::clock(it.tick))),
         (tr!("Difficulty"), text(&|it| difficulty(it).unwrap_or_default())),
         (tr!("Players"), text(&|it| crate::text::list(&it.players))),

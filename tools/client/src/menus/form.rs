@@ -8,11 +8,11 @@ use crate::look::{self, widgets, words};
 /// Shows a form row with a drop-down list of names. Returns the chosen name if it changed.
 pub(crate) fn choice(ui: &mut Ui, label: &str, own: &str, names: &[String]) -> Option<String> {
     let list =
-        ComboBox::from_id_salt(label).width(230.0).truncate().selected_text(words::sentence(own));
+        ComboBox::from_id_salt(label).width(230.0).truncate().selected_text(words::title(own));
     let (label, mut picked) = (ui.colored_label(look::FAINT, label), own);
     let list = list.show_ui(ui, |ui| {
         for name in names {
-            ui.selectable_value(&mut picked, name, words::sentence(name));
+            ui.selectable_value(&mut picked, name, words::title(name));
         }
     });
     list.response.labelled_by(label.id);

@@ -97,7 +97,7 @@ impl ModChoice {
         let tick = Checkbox::new(&mut is_on, words::capital(&offer.name));
         let why_disabled = if is_needed { tr!("The match needs it.") } else { &offer.about };
         let tick = ui.add_enabled(!is_needed, tick).on_disabled_hover_text(why_disabled);
-        if tick.on_hover_text(&offer.about).changed() {
+        if tick.on_hover_text(crate::assets::translate(ui, &offer.about)).changed() {
             self.mods.retain(|name| !name.eq_ignore_ascii_case(&offer.name));
             self.mods.extend(is_on.then(|| offer.name.clone()));
             self.added.retain(|name| is_on || !offer.factions.contains(name));
@@ -132,7 +132,7 @@ impl ModChoice {
             self.added.push(faction.into());
         }
         ui.add(
-            Label::new(tr!("{faction} in the match", faction = words::capital(faction))).truncate(),
+            Label::new(tr!("{faction} in the match", faction = words::title(faction))).truncate(),
         );
     }
 }

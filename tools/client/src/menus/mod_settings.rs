@@ -57,13 +57,28 @@ pub(super) fn row(ui: &mut Ui, width: f32, setting: &OfferedSetting, chosen: &mu
         }
         Allowed::Range(..) | Allowed::Text => text_field(ui, FIELD_WIDTH, setting, &mut new),
     };
-    let about = assets::translate(ui, &setting.about);
+    let about = format!("{} {}", assets::translate(ui, &setting.about), limits(&setting.allowed));
     for part in [field.labelled_by(label.inner.id), label.inner] {
-        part.on_hover_text(&about).on_disabled_hover_text(&about);
+        if !about.trim().is_empty() {
+            part.on_hover_text(about.trim()).on_disabled_hover_text(about.trim());
+        }
     }
     if new != old {
         forget(setting, chosen);
         chosen.push(format!("{}={new}", setting.id));
+    }
+}
+
+/// Says which numbers can be typed. It is empty for a control that shows its own choices.
+fn limits(allowed: &Allowed) -> String {
+    match *allowed {
+        Allowed::Range(i64::MIN, i64::MAX) => tr!("It is a whole number.").into(),
+        Allowed::Range(least, i64::MAX) => tr!("It is a whole number of at least {least}.", least),
+        Allowed::Range(i64::MIN, most) => tr!("It is a whole number of at most {most}.", most),
+        Allowed::Range(least, most) => {
+            tr!("It is a whole number from {least} to {most}.", least, most)
+        }
+        _ => String::new(),
     }
 }
 

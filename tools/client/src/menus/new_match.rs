@@ -164,6 +164,12 @@ impl NewMatch {
         }
     }
 
+    /// The name of an entry of the list. That of a file is not translated.
+    fn name(&self, place: usize) -> String {
+        let (path, name) = (&self.games[place], file_card::name(&self.games[place], None));
+        if path.extension().is_none() { crate::text::term(&name) } else { name }
+    }
+
     fn list(&mut self, ui: &mut Ui) {
         for (place, path) in self.games.iter().enumerate() {
             if place == 0 {
@@ -172,7 +178,7 @@ impl NewMatch {
                 ui.add_space(10.0);
                 widgets::caption(ui, tr!("Latest saves"));
             }
-            let (name, is_picked) = (file_card::name(path, None), place == self.picked);
+            let (name, is_picked) = (self.name(place), place == self.picked);
             let mut entry = widgets::list_entry(ui, &name, "", is_picked);
             if place >= self.scenarios {
                 entry = entry
@@ -188,7 +194,7 @@ impl NewMatch {
 
     fn form(&mut self, ui: &mut Ui, shell: &mut Shell) {
         let found = self.found.iter().flatten().next();
-        let name = file_card::name(&self.games[self.picked], None);
+        let name = self.name(self.picked);
         ui.add(egui::Label::new(RichText::new(name).size(20.0)).truncate());
         ui.allocate_ui(vec2(ui.available_width(), 76.0), |ui| {
             ui.set_min_height(76.0);

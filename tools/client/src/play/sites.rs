@@ -10,6 +10,7 @@ use phalanx_sim::{Action, FactionKey, Place, PlanetView, ShipView, Site, World};
 use super::Play;
 use super::orders::Aim;
 use crate::settings::Layout;
+use crate::text;
 use crate::units::{exact, float, length};
 
 /// The space between neighbours in a row.
@@ -47,12 +48,12 @@ impl Play {
             }
             _ => true,
         });
-        let (kept, why) = (sites.len(), reason.map(|why| why.to_string()));
+        let (kept, why) = (sites.len(), reason.map(|why| text::refusal(&why.to_string())));
         if kept > 0 {
             self.act(Action::BuildAll(self.planet, sites));
         }
         match why {
-            Some(why) if kept > 0 => self.refuse(format!("some sites were left out: {why}")),
+            Some(why) if kept > 0 => self.refuse(tr!("some sites were left out: {why}", why)),
             Some(why) => self.refuse(why),
             None => {}
         }
@@ -78,7 +79,7 @@ impl Play {
     /// layout of all the viewer's structures there.
     pub(super) fn layout_in_view(&self, world: &World) -> Result<Layout, String> {
         let (planet, own) =
-            world.planet(self.planet).zip(self.viewer).ok_or("you are only watching")?;
+            world.planet(self.planet).zip(self.viewer).ok_or(tr!("you are only watching"))?;
         let is_structure = |ship: &ShipView<'_>| {
             ship.ship_type().speed.bits() == 0 && ship.ship_type().blueprint.is_some()
         };
@@ -88,9 +89,11 @@ impl Play {
             ships.extend(planet.ships_of(own).filter(is_structure));
         }
         match ships.len() {
-            0 => Err(format!("you have no structure at {}", planet.name())),
-            count if count > MAX_SITES as usize => Err(format!(
-                "a layout holds at most {MAX_SITES} structures: select some of these {count}"
+            0 => Err(tr!("you have no structure at {planet}", planet = planet.name())),
+            count if count > MAX_SITES as usize => Err(tr!(
+                "a layout holds at most {most} structures: select some of these {count}",
+                most = MAX_SITES,
+                count
             )),
             _ => {
                 let all = ships.iter().map(|it| (&*it.ship_type().name, float(it.position())));
@@ -123,13 +126,17 @@ impl<'a> Tally<'a> {
         let limit = kind.blueprint.as_ref().and_then(|it| it.per_planet).map(usize::from);
         let standing = || planet.ships_of(own).filter(|it| it.ship_type().name == ship).count();
         if let Some(limit) = limit.filter(|&it| standing() + *count as usize >= it) {
-            return Err(Refusal::over_limit(format!("the limit for the {ship} is {limit}")));
+            return Err(Refusal::over_limit(tr!(
+                "the limit for the {ship} is {limit}",
+                ship = text::term(ship),
+                limit
+            )));
         }
         treasury.require_for(kind, *count + 1)?;
         world.require_resources(own, &kind.resource_cost, *count + 1)?;
         let metal = self.metal + u64::from(kind.cost);
         if metal > u64::from(treasury.metal) {
-            return Err(Refusal::unavailable("there is not enough metal for all of them"));
+            return Err(Refusal::unavailable(tr!("there is not enough metal for all of them")));
         }
         (*count, self.metal) = (*count + 1, metal);
         Ok(())

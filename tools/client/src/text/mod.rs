@@ -52,6 +52,8 @@ pub(crate) use fonts::use_fallback_fonts;
 use phalanx_mods::assets::{Translation, captures};
 pub(crate) use reading_order::TextBox;
 
+use crate::look::faction_title;
+
 /// The most bytes of translations that are kept. Past it, new texts stay in English.
 const MAX_KEPT_BYTES: usize = 16 << 20;
 
@@ -139,7 +141,7 @@ pub(crate) fn list(names: impl IntoIterator<Item = impl Display>) -> String {
 pub(crate) fn session_message(text: &str) -> String {
     let line = |line| {
         rewrite(line, &template::sources().session, |name, value| match name {
-            "role" => session_message(value),
+            "role" => rewrite(value, &template::sources().session, |_, seat| faction_title(seat)),
             _ => value.into(),
         })
     };

@@ -26,7 +26,7 @@ pub(super) fn show(ui: &mut Ui, value: &Value) {
         }
     }
     if children.len() > MAX_CHILDREN {
-        ui.weak(format!("and {} more", children.len() - MAX_CHILDREN));
+        ui.weak(tr!("and {count} more", count = children.len() - MAX_CHILDREN));
     }
 }
 

@@ -3,6 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use phalanx_app::App;
+use phalanx_mods::{Allowed, Scenario};
+use phalanx_space_war::SpaceWarApp;
 use toml::Value;
 
 use super::{PART, TEMPLATE, literal_len};
@@ -70,6 +73,14 @@ fn write() -> String {
         let is_topic = code.trim_end().ends_with("Notification::new(");
         is_prose(text) && !is_topic && !words.iter().any(|word| code.contains(word))
     });
+    let benchmarks = SpaceWarApp::default().benchmarks().into_iter();
+    template.add("Benchmarks", benchmarks.flat_map(|it| [it.name, it.about].map(String::from)));
+    let skirmish = Scenario::built_in("skirmish", &phalanx_factions::base_game()).unwrap();
+    let choices = skirmish.options.into_iter().flat_map(|option| match option.allowed {
+        Allowed::Texts(all) => all,
+        _ => Vec::new(),
+    });
+    template.add("Difficulties and options", skirmish.difficulties.into_iter().chain(choices));
     template.scan("mods/packs", "rhai", |_, text| is_prose(text));
     for (name, text) in files(&root().join("mods/packs"), "toml") {
         let mut texts = Vec::new();
