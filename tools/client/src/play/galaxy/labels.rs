@@ -12,7 +12,7 @@ use phalanx_factions::landmarks;
 use phalanx_sim::{FleetKey, PlanetKey, PlanetView, World};
 
 use super::knowledge::{Knowledge, Sight};
-use super::placement::{ABOVE_FIRST, BELOW_FIRST, Placer, Request, Spot};
+use super::placement::{ABOVE_FIRST, BELOW_FIRST, Placed, Placer, Request, Spot};
 use super::symbols::Symbol;
 use crate::look::{DANGER, FAINT, INSET_BACKGROUND, ORDER, Palette, TEXT, words};
 use crate::play::Play;
@@ -21,6 +21,9 @@ use crate::play::Play;
 const SYMBOL_SIZE: f32 = 15.0;
 /// The most symbols in one label. A player's fleets share one symbol if there are more.
 const MAX_SYMBOLS: usize = 4;
+/// How many rings of places round a planet are tried for a symbol, and for a text as a last resort.
+const SYMBOL_RINGS: usize = 5;
+const TEXT_RINGS: usize = 3;
 const MAX_TEXT_WIDTH: f32 = 130.0;
 /// Texts are given widths that are multiples of this, so that changing digits seldom move a label.
 const WIDTH_STEP: f32 = 4.0;
@@ -45,6 +48,7 @@ pub(in crate::play) struct Label {
     pub(in crate::play) kind: Kind,
     pub(in crate::play) rect: Rect,
     spot: Spot,
+    needs_line: bool,
     content: Content,
 }
 
@@ -109,44 +113,43 @@ impl Play {
         let centres = world.planets().filter_map(|it| galaxy.on_screen(it.key())).collect();
         let (mut placer, mut labels) =
             (Placer::new(centres, galaxy.outer_radius(), room), Vec::new());
-        let mut add = |planet: PlanetKey, kind: Kind, content: Content| {
-            let may_be_far = kind < Kind::Caption;
+        let mut add = |planet: PlanetKey, kind: Kind, content: Content, rings: usize| {
             let request = Request {
                 centre: on_screen(planet)?,
                 size: content.size(),
-                sides: if may_be_far { ABOVE_FIRST } else { BELOW_FIRST },
-                may_be_far,
+                sides: if kind < Kind::Caption { ABOVE_FIRST } else { BELOW_FIRST },
+                rings,
                 last: last.get(&(planet, kind)).copied(),
             };
-            let (rect, spot) = placer.place(&request)?;
-            labels.push(Label { planet, kind, rect, spot, content });
+            let Placed { rect, spot, needs_line } = placer.place(&request)?;
+            labels.push(Label { planet, kind, rect, spot, needs_line, content });
             Some(())
         };
         for (planet, badges) in self.fleet_badges(painter, world) {
-            add(planet, Kind::Fleets, Content::Badges(badges));
+            add(planet, Kind::Fleets, Content::Badges(badges), SYMBOL_RINGS);
         }
         for (planet, text) in self.countdowns() {
-            add(
-                planet,
-                Kind::Countdown,
-                Content::Lines(vec![line(painter, &[(text, DANGER)], 12.0)]),
-            );
+            let lines = vec![line(painter, &[(text, DANGER)], 12.0)];
+            add(planet, Kind::Countdown, Content::Lines(lines), SYMBOL_RINGS);
         }
         for (planet, badges) in self.marker_badges(painter, world) {
-            add(planet, Kind::Markers, Content::Badges(badges));
+            add(planet, Kind::Markers, Content::Badges(badges), SYMBOL_RINGS);
         }
-        let size = if galaxy.radius() > 11.0 { 13.5 } else { 11.0 };
-        for (planet, known) in
-            self.by_importance(world).filter(|it| on_screen(it.0.key()).is_some())
-        {
-            let ink = if known.sight == Sight::Seen { TEXT } else { FAINT };
-            let (key, name) = (planet.key(), line(painter, &[(planet.name().into(), ink)], size));
-            let Some(numbers) = strengths(painter, known, size - 0.5) else {
-                add(key, Kind::Name, Content::Lines(vec![name]));
-                continue;
-            };
-            add(key, Kind::Caption, Content::Lines(vec![name, numbers.clone()]))
-                .or_else(|| add(key, Kind::Strengths, Content::Lines(vec![numbers])));
+        let size = if galaxy.radius() > 14.0 { 13.5 } else { 11.0 };
+        let mut waiting =
+            Vec::from_iter(self.by_importance(world).filter(|it| on_screen(it.0.key()).is_some()));
+        for rings in [1, TEXT_RINGS] {
+            waiting.retain(|&(planet, known)| {
+                let ink = if known.sight == Sight::Seen { TEXT } else { FAINT };
+                let name = line(painter, &[(planet.name().into(), ink)], size);
+                let mut add = |kind, lines| add(planet.key(), kind, Content::Lines(lines), rings);
+                let placed = match strengths(painter, known, size - 0.5) {
+                    Some(numbers) => add(Kind::Caption, vec![name, numbers.clone()])
+                        .or_else(|| add(Kind::Strengths, vec![numbers])),
+                    None => add(Kind::Name, vec![name]),
+                };
+                placed.is_none()
+            });
         }
         self.galaxy.labels = labels;
     }
@@ -230,15 +233,15 @@ impl Play {
 
     pub(super) fn draw_labels(&self, painter: &Painter) {
         for label in &self.galaxy.labels {
-            if let Some(at) = self.galaxy.on_screen(label.planet).filter(|_| label.spot.is_far()) {
+            if let Some(at) = self.galaxy.on_screen(label.planet).filter(|_| label.needs_line) {
                 let end = label.rect.clamp(at);
                 let start = at + (end - at).normalized() * self.galaxy.radius();
-                painter.line_segment([start, end], (1.0, TEXT.gamma_multiply(0.7)));
+                painter.line_segment([start, end], (1.2, TEXT.gamma_multiply(0.8)));
             }
         }
         for label in &self.galaxy.labels {
             // The backing hides the wormholes that pass behind the label.
-            painter.rect_filled(label.rect, 3, INSET_BACKGROUND.gamma_multiply(0.72));
+            painter.rect_filled(label.rect, 3, INSET_BACKGROUND.gamma_multiply(0.6));
             if let Content::Lines(lines) = &label.content {
                 let mut top = label.rect.top();
                 for line in lines {

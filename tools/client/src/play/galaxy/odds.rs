@@ -113,13 +113,18 @@ impl Play {
     pub(super) fn describe_odds(&self, ui: &mut Ui, target: PlanetView<'_>, odds: &Odds) {
         let (verdict, colour) = odds.verdict().describe();
         ui.label(RichText::new(verdict).size(16.0).color(colour));
+        let on_the_way =
+            odds.dangers.iter().fold(0_u64, |sum, it| sum.saturating_add(it.1.hostile));
+        if on_the_way > odds.friendly / 2 {
+            ui.label(RichText::new(tr!("The way there is dangerous")).size(16.0).color(DANGER));
+        }
         let (own, theirs) = (words::count(odds.friendly), words::count(odds.target.hostile));
         if odds.target.hostile > 0 {
             balance(ui, odds.friendly, odds.target.hostile);
             ui.label(tr!("Strength {own} against {theirs}", own, theirs));
         }
         if let Sight::Remembered(tick) = odds.target.sight {
-            let text = tr!("This report is {age} old, and may be wrong now.", age = self.age(tick));
+            let text = tr!("Last seen {age} ago, so this may be wrong.", age = self.age(tick));
             ui.colored_label(WARNING, text);
         }
         let time = words::clock((odds.seconds * TICKS_PER_SECOND as f32) as u64);

@@ -6,8 +6,8 @@ use egui::{Align2, Pos2, Rect, Vec2, vec2};
 const GAP: f32 = 1.0;
 /// The distance between the rings of places that a label may take round its planet.
 const RING_STEP: f32 = 13.0;
-/// How many rings a label tries if it must be shown. Any other label touches its planet.
-const FAR_RINGS: usize = 5;
+/// A label that is this near a second planet could be taken for that planet's.
+const DOUBT: f32 = 6.0;
 
 /// The sides of a planet, in the order in which a label tries them.
 pub(super) type Sides = [Align2; 8];
@@ -42,11 +42,6 @@ pub(super) struct Spot {
 }
 
 impl Spot {
-    /// Whether the label is so far from its planet that it needs a line to it.
-    pub(super) fn is_far(self) -> bool {
-        self.ring > 0
-    }
-
     fn rect(self, centre: Pos2, radius: f32, size: Vec2) -> Rect {
         let way = vec2(self.side.x().to_sign(), self.side.y().to_sign()).normalized();
         let reach = radius + 2.0 * GAP + self.ring as f32 * RING_STEP;
@@ -59,9 +54,17 @@ pub(super) struct Request {
     pub(super) centre: Pos2,
     pub(super) size: Vec2,
     pub(super) sides: Sides,
-    pub(super) may_be_far: bool,
+    /// How many rings of places it may try. Those of the first ring touch its planet.
+    pub(super) rings: usize,
     /// Where it was in the last frame. It stays there if it can, so that labels do not flicker.
     pub(super) last: Option<Spot>,
+}
+
+pub(super) struct Placed {
+    pub(super) rect: Rect,
+    pub(super) spot: Spot,
+    /// Whether it takes a line to tell which planet the label belongs to.
+    pub(super) needs_line: bool,
 }
 
 /// Gives out places to labels, first come, first served.
@@ -79,10 +82,9 @@ impl Placer {
         Self { planets, radius, room, taken: Vec::new() }
     }
 
-    pub(super) fn place(&mut self, request: &Request) -> Option<(Rect, Spot)> {
-        let &Request { centre, size, sides, may_be_far, last } = request;
-        let rings = if may_be_far { FAR_RINGS } else { 1 };
-        let reach = 2.0 * self.radius + 4.0 * GAP + rings as f32 * RING_STEP;
+    pub(super) fn place(&mut self, request: &Request) -> Option<Placed> {
+        let &Request { centre, size, sides, rings, last } = request;
+        let reach = 2.0 * self.radius + DOUBT + 2.0 * GAP + rings as f32 * RING_STEP;
         let around = Rect::from_center_size(centre, 2.0 * size).expand(reach);
         let planets = Vec::from_iter(self.planets.iter().filter(|&&it| around.contains(it)));
         let labels = Vec::from_iter(self.taken.iter().filter(|it| it.intersects(around)));
@@ -91,11 +93,23 @@ impl Placer {
                 && planets.iter().all(|&&it| rect.distance_to_pos(it) > self.radius)
                 && labels.iter().all(|it| !it.intersects(rect.expand(GAP)))
         };
-        let spots = (0..rings).flat_map(|ring| sides.map(|side| Spot { side, ring }));
-        let spots = last.filter(|it| !it.is_far()).into_iter().chain(spots);
-        let mut places = spots.map(|spot| (spot.rect(centre, self.radius, size), spot));
-        let found = places.find(|it| is_clear(it.0))?;
-        self.taken.push(found.0);
-        Some(found)
+        let is_plain = |rect: Rect| {
+            planets
+                .iter()
+                .all(|&&it| it == centre || rect.distance_to_pos(it) > self.radius + DOUBT)
+        };
+        let clear_in = |ring| {
+            let spots = last.filter(|it| it.ring == ring).into_iter();
+            let spots = spots.chain(sides.map(|side| Spot { side, ring }));
+            spots
+                .map(|spot| (spot.rect(centre, self.radius, size), spot))
+                .filter(|it| is_clear(it.0))
+        };
+        let best_in =
+            |ring| clear_in(ring).find(|it| is_plain(it.0)).or_else(|| clear_in(ring).next());
+        let (rect, spot) = (0..rings).find_map(best_in)?;
+        let needs_line = spot.ring > 0 || !is_plain(rect);
+        self.taken.push(rect);
+        Some(Placed { rect, spot, needs_line })
     }
 }

@@ -21,7 +21,7 @@ pub(in crate::play::hud) fn with_key(
 
 /// A button that shows the key of `hotkey` after its text.
 pub(in crate::play::hud) fn button<'a>(cx: &Cx<'_>, text: &str, hotkey: Hotkey) -> Button<'a> {
-    let key = cx.settings.keys.of(hotkey).symbol_or_name();
+    let key = cx.settings.keys.name(hotkey);
     Button::new(text.to_owned()).shortcut_text(RichText::new(key).size(11.0).color(look::FAINT))
 }
 

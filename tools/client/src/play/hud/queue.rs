@@ -14,8 +14,7 @@ use crate::settings::Hotkey;
 struct Dragged(usize);
 
 impl Play {
-    pub(super) fn queue_list(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
-        let orders = self.shown_queue(cx.world);
+    pub(super) fn queue_list(&mut self, ui: &mut Ui, cx: &Cx<'_>, orders: &[Order]) {
         ui.horizontal(|ui| {
             let append = Button::new(tr!("Queue")).selected(self.queueing == Queueing::Last);
             let tip =
@@ -29,12 +28,11 @@ impl Play {
             let tip = tr!("Start these orders again after the last one, for ever.");
             self.hotkey_button(ui, cx, Hotkey::Repeat, orders.last() == Some(&Order::Repeat), tip);
         });
-        let orders = orders.strip_suffix(&[Order::Repeat]).unwrap_or(&orders);
+        let orders = orders.strip_suffix(&[Order::Repeat]).unwrap_or(orders);
         if orders.is_empty() {
             ui.label(RichText::new(tr!("No orders")).small().weak());
             return;
         }
-        ui.style_mut().always_scroll_the_only_direction = true;
         ScrollArea::horizontal().id_salt("queue").show(ui, |ui| {
             ui.horizontal(|ui| {
                 (0..orders.len()).for_each(|it| self.queued_order(ui, cx, orders, it))

@@ -122,7 +122,12 @@ fn columns(body: Rect) -> [Rect; 3] {
 }
 
 fn anchor(region: Region) -> Align2 {
-    if region == Region::Bottom { Align2::CENTER_BOTTOM } else { Align2::CENTER_TOP }
+    match region {
+        Region::Left => Align2::LEFT_TOP,
+        Region::Right => Align2::RIGHT_TOP,
+        Region::Top => Align2::CENTER_TOP,
+        Region::Bottom => Align2::CENTER_BOTTOM,
+    }
 }
 
 /// The height to which the tallest panels must be cut for all of them to fit in `room`.

@@ -17,7 +17,7 @@ use crate::settings::Hotkey;
 use crate::units::length;
 
 const MAX_WIDTH: f32 = 760.0;
-const TILE: Vec2 = vec2(50.0, 50.0);
+const TILE: Vec2 = vec2(44.0, 50.0);
 /// The least width of the queue, which is beside the tiles.
 const QUEUE_WIDTH: f32 = 230.0;
 
@@ -99,10 +99,14 @@ impl Play {
     }
 
     fn types_and_queue(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
-        let tiles = ScrollArea::horizontal().max_width(ui.available_width() - QUEUE_WIDTH);
+        let orders = self.shown_queue(cx.world);
+        let share = if orders.len() > 1 { 0.55 } else { 0.0 };
+        let queue_width = QUEUE_WIDTH.max(share * ui.available_width());
+        ui.style_mut().always_scroll_the_only_direction = true;
+        let tiles = ScrollArea::horizontal().max_width(ui.available_width() - queue_width);
         tiles.show(ui, |ui| ui.horizontal(|ui| self.type_tiles(ui, cx)));
         ui.add_space(4.0);
-        ui.vertical(|ui| self.queue_list(ui, cx));
+        ui.vertical(|ui| self.queue_list(ui, cx, &orders));
     }
 
     fn type_tiles(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
@@ -115,7 +119,7 @@ impl Play {
             self.icons.paint(painter, &of_type.name, icon, self.palette.of(self.viewer));
             let foot = |height| rect.center_bottom() - vec2(0.0, height);
             if of_type.count == 1 {
-                let gauge = Rect::from_center_size(foot(7.0), vec2(38.0, 4.0));
+                let gauge = Rect::from_center_size(foot(7.0), vec2(34.0, 4.0));
                 let health = length(ship.hull()) / length(ship.stats().hull);
                 widgets::gauge(painter, gauge, health, look::ORDER);
             } else {

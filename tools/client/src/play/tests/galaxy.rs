@@ -62,9 +62,20 @@ fn no_labels_overlap_on_a_map_of_eighty_planets() {
             let named =
                 rig.check_labels(&[LabelKind::Caption, LabelKind::Strengths, LabelKind::Name]);
             eprintln!("{layout:?} {size} {named}");
-            assert!(named >= 40, "{layout:?} has only {named} labels");
+            assert!(named >= 60, "{layout:?} has only {named} labels");
         }
     }
+}
+
+#[test]
+fn a_seat_that_nobody_has_taken_has_no_home_on_the_map() {
+    let mut rig = Rig::playing(base_game(), &war(), Some(0));
+    let world = rig.world().clone();
+    let homes = Vec::from_iter(rig.play().homes(&world).into_values().map(|it| it.name()));
+    assert!(
+        homes.len() == 2 && homes.contains(&"amber") && homes.contains(&"dominion"),
+        "{homes:?}"
+    );
 }
 
 #[test]
@@ -116,5 +127,5 @@ fn the_odds_use_only_what_the_player_has_seen() {
         rig.play().knowledge(world.planet(brine).unwrap()).sight,
         Sight::Remembered(_)
     ));
-    rig.harness.get_by_label_contains("old, and may be wrong now");
+    rig.harness.get_by_label_contains("ago, so this may be wrong");
 }

@@ -26,6 +26,8 @@ fn every_hotkey_has_a_button_whose_tooltip_names_its_key() {
     let (keys, mut missing) = (Settings::default().keys, Hotkey::ALL.to_vec());
     for menu in [None, Some("Select"), Some("Places"), Some("Tools")] {
         menu.into_iter().for_each(|menu| rig.push(menu));
+        // No tooltip opens just after a click.
+        rig.harness.run_steps(5);
         missing.retain(|&hotkey| {
             let is_pan = [Hotkey::PanLeft, Hotkey::PanRight, Hotkey::PanUp, Hotkey::PanDown]
                 .contains(&hotkey);
