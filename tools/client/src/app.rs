@@ -175,10 +175,8 @@ impl App {
             menus::apply_cosmetics(ui, &mut self.shell);
         }
         let settings = &self.shell.settings;
-        // Scale the interface up in a large window, and down as needed to fit a small one.
         let window = ui.viewport_rect().size() * ui.zoom_factor();
-        let scale =
-            (settings.ui_scale * (window.y / 860.0).max(1.0)).min((window / MIN_SIZE).min_elem());
+        let scale = zoom_factor(window, settings.ui_scale);
         if (scale - ui.zoom_factor()).abs() > 0.02 {
             ui.set_zoom_factor(scale.max(0.3));
         }
@@ -224,4 +222,9 @@ impl App {
         self.end_match();
         self.shell.first_end
     }
+}
+
+/// The scale of the interface. It grows in a large window, and shrinks as needed to fit a small one.
+pub(crate) fn zoom_factor(window: egui::Vec2, ui_scale: f32) -> f32 {
+    (ui_scale * (window.y / 860.0).max(1.0)).min((window / MIN_SIZE).min_elem())
 }

@@ -109,7 +109,7 @@ impl Play {
                 }
             }
         };
-        let reports = self.hud.regions.fleets.reports().iter();
+        let reports = self.hud.fleets.reports().iter();
         let leaders = reports.filter_map(|it| world.planet(it.planet)?.ship(it.leader?));
         let parts = self.chosen.parts.iter().take(MAX_ROUTES);
         for ship in leaders.chain(parts.clone().flat_map(|part| part.sample(world, 1))) {

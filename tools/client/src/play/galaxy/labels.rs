@@ -172,7 +172,7 @@ impl Play {
     /// The symbols of the visible fleets, by planet. The viewer's come first.
     fn fleet_badges(&self, painter: &Painter, world: &World) -> BTreeMap<PlanetKey, Vec<Badge>> {
         let mut own = BTreeMap::<PlanetKey, Vec<FleetKey>>::new();
-        for report in self.hud.regions.fleets.reports().iter().filter(|it| it.ships > 0) {
+        for report in self.hud.fleets.reports().iter().filter(|it| it.ships > 0) {
             own.entry(report.planet).or_default().push(report.fleet);
         }
         let mut badges = BTreeMap::<PlanetKey, Vec<Badge>>::new();

@@ -177,7 +177,7 @@ impl Play {
             None => adds && planet == Some(key),
         };
         if gesture.from.is_some() || fleets.is_empty() {
-            let reports = self.hud.regions.fleets.reports().iter();
+            let reports = self.hud.fleets.reports().iter();
             fleets.extend(
                 reports.filter(|it| it.ships > 0 && is_covered(it.planet)).map(|it| it.fleet),
             );

@@ -78,8 +78,7 @@ impl Play {
     pub(super) fn fleets_tooltip(&self, ui: &Ui, world: &World, fleets: &[FleetKey]) {
         pointer_tooltip(ui, "fleets", |ui| {
             ui.spacing_mut().item_spacing.y = 3.0;
-            let reports =
-                self.hud.regions.fleets.reports().iter().filter(|it| fleets.contains(&it.fleet));
+            let reports = self.hud.fleets.reports().iter().filter(|it| fleets.contains(&it.fleet));
             for report in reports.take(MAX_FLEETS) {
                 let Some(fleet) = world.fleet(report.fleet) else { continue };
                 ui.label(tr!(

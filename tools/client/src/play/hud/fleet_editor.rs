@@ -23,12 +23,7 @@ pub(super) struct NameDraft {
 impl Play {
     /// Shows the editor for the selected fleet, or a selected ship's fleet, or else the first
     /// fleet.
-    pub(in crate::play::hud) fn fleet_editor(
-        &mut self,
-        ui: &mut Ui,
-        cx: &Cx<'_>,
-        own: FactionView<'_>,
-    ) {
+    pub(super) fn fleet_editor(&mut self, ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
         let of_a_ship = || self.chosen.types.iter().find_map(|it| it.example(cx.world)?.fleet());
         let key = self.chosen.choice.fleets().first().copied().or_else(of_a_ship);
         let fleet = key
@@ -117,7 +112,7 @@ impl Play {
 
     /// Shows the field for the fleet's name. Returns the change once the player has left the field.
     fn fleet_name(&mut self, ui: &mut Ui, fleet: FleetView<'_>) -> Option<FleetChange> {
-        let draft = self.hud.regions.fleets.name_draft.take().filter(|it| it.fleet == fleet.key());
+        let draft = self.hud.fleet_name.take().filter(|it| it.fleet == fleet.key());
         let mut name = draft.map_or_else(|| fleet.name().to_owned(), |it| it.name);
         let edit = TextEdit::singleline(&mut name)
             .id(widgets::text_field_id("Fleet name").with(fleet.key().number()))
@@ -127,7 +122,7 @@ impl Play {
             .accessible_name(tr!("Fleet name"));
         let is_cancelled = ui.input(|input| input.key_pressed(egui::Key::Escape));
         if field.has_focus() {
-            self.hud.regions.fleets.name_draft = Some(NameDraft { fleet: fleet.key(), name });
+            self.hud.fleet_name = Some(NameDraft { fleet: fleet.key(), name });
             return None;
         }
         let is_new = !name.trim().is_empty() && name != fleet.name();

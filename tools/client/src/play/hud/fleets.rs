@@ -1,17 +1,10 @@
 //! The list of the viewer's fleets, at the left.
 
-#[path = "fleet_editor.rs"]
-mod fleet_editor;
-#[path = "keyed.rs"]
-pub(super) mod keyed;
-#[path = "toolbar.rs"]
-mod toolbar;
-
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Button, Color32, FontId, Painter, Pos2, Rect, RichText, Ui, Vec2, vec2};
 use phalanx_sim::{FactionKey, FleetKey, FleetView, Shortage, World};
 
-use super::{Region, tooltip};
+use super::Region;
 use crate::look::{self, widgets, words};
 use crate::play::choice::Choice;
 use crate::play::fleet_report::{FleetReport, Task};
@@ -34,7 +27,6 @@ pub(in crate::play) struct FleetList {
     /// The viewer and the step that the reports are for, and when they were made.
     counted: Option<(Option<FactionKey>, u64, f64)>,
     shown: Shown,
-    name_draft: Option<fleet_editor::NameDraft>,
     /// The fleet that was selected in the last frame, if exactly one was.
     selected: Option<FleetKey>,
 }
@@ -72,33 +64,32 @@ impl FleetList {
 
 impl Play {
     fn count_fleets(&mut self, world: &World) {
-        let (list, step) = (&self.hud.regions.fleets, self.snapshot.step());
+        let (list, step) = (&self.hud.fleets, self.snapshot.step());
         let is_costly = list.reports.iter().map(|it| it.ships).sum::<u32>() > MANY_SHIPS;
         let is_fresh = list.counted.is_some_and(|(viewer, counted, when)| {
             viewer == self.viewer
                 && (counted == step || is_costly && self.now < when + RECOUNT_SECONDS)
         });
         if !is_fresh {
-            self.hud.regions.fleets.reports =
+            self.hud.fleets.reports =
                 self.own_fleets(world).into_iter().map(FleetReport::of).collect();
-            self.hud.regions.fleets.counted = Some((self.viewer, step, self.now));
+            self.hud.fleets.counted = Some((self.viewer, step, self.now));
         }
     }
 
     pub(super) fn fleet_list(&mut self, ui: &Ui, cx: &Cx<'_>) {
-        self.toolbar(ui, cx);
         self.count_fleets(cx.world);
-        let reports = self.hud.regions.fleets.reports.iter();
+        let reports = self.hud.fleets.reports.iter();
         let mut rows = Vec::from_iter(reports.map(|it| (*it, self.fleet_task(cx.world, it))));
         let is_compact = rows.len() > MAX_CARDS;
         if rows.len() > 1 {
             self.panel(ui, Region::Left, "fleet filter", |play, ui| {
                 play.fleet_filter(ui, cx, &rows)
             });
-            rows.retain(|row| self.is_listed(self.hud.regions.fleets.shown, row));
+            rows.retain(|row| self.is_listed(self.hud.fleets.shown, row));
         }
         let selected = if let [only] = *self.chosen.choice.fleets() { Some(only) } else { None };
-        let is_new = std::mem::replace(&mut self.hud.regions.fleets.selected, selected) != selected;
+        let is_new = std::mem::replace(&mut self.hud.fleets.selected, selected) != selected;
         if rows.is_empty() {
             return;
         }
@@ -131,7 +122,7 @@ impl Play {
             )
         };
         let (shown, labels) =
-            (self.hud.regions.fleets.shown, Shown::ALL.map(|it| (it, it.label(listed(it).len()))));
+            (self.hud.fleets.shown, Shown::ALL.map(|it| (it, it.label(listed(it).len()))));
         let fleets = listed(shown);
         (ui.spacing_mut().button_padding, ui.spacing_mut().interact_size.y) =
             (vec2(6.0, 2.0), 20.0);
@@ -139,7 +130,7 @@ impl Play {
             ui.spacing_mut().item_spacing.x = 3.0;
             let menu = ui.menu_button(RichText::new(shown.label(fleets.len())).size(13.0), |ui| {
                 for (value, label) in labels {
-                    ui.selectable_value(&mut self.hud.regions.fleets.shown, value, label);
+                    ui.selectable_value(&mut self.hud.fleets.shown, value, label);
                 }
             });
             menu.response.on_hover_text(tr!("Choose which fleets are listed."));

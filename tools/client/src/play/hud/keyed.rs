@@ -7,12 +7,7 @@ use crate::play::{Cx, Play};
 use crate::settings::Hotkey;
 
 /// Gives a button a tooltip that ends with the key of `hotkey`, and tells screen readers that key.
-pub(in crate::play::hud) fn with_key(
-    response: Response,
-    cx: &Cx<'_>,
-    hotkey: Hotkey,
-    tip: &str,
-) -> Response {
+pub(super) fn with_key(response: Response, cx: &Cx<'_>, hotkey: Hotkey, tip: &str) -> Response {
     let key = cx.settings.keys.name(hotkey);
     response.ctx.accesskit_node_builder(response.id, |node| node.set_keyboard_shortcut(key));
     let text = format!("{tip}\n{}", tr!("Key: {key}", key));
@@ -20,14 +15,14 @@ pub(in crate::play::hud) fn with_key(
 }
 
 /// A button that shows the key of `hotkey` after its text.
-pub(in crate::play::hud) fn button<'a>(cx: &Cx<'_>, text: &str, hotkey: Hotkey) -> Button<'a> {
+pub(super) fn button<'a>(cx: &Cx<'_>, text: &str, hotkey: Hotkey) -> Button<'a> {
     let key = cx.settings.keys.name(hotkey);
     Button::new(text.to_owned()).shortcut_text(RichText::new(key).size(11.0).color(look::FAINT))
 }
 
 impl Play {
     /// Shows the button of a hotkey, and presses the hotkey if it is clicked.
-    pub(in crate::play::hud) fn hotkey_button(
+    pub(super) fn hotkey_button(
         &mut self,
         ui: &mut Ui,
         cx: &Cx<'_>,

@@ -16,9 +16,6 @@ const WORMHOLE: Color32 = Color32::from_rgb(170, 140, 255);
 
 impl Play {
     pub(super) fn minimap(&mut self, ui: &Ui, cx: &Cx<'_>) {
-        if self.galaxy.is_open {
-            return self.map_legend(ui);
-        }
         let Some(planet) = cx.world.planet(self.planet) else { return };
         widgets::pinned(ui, "minimap", Align2::LEFT_BOTTOM, vec2(MARGIN, -MARGIN), |ui| {
             let size = Vec2::splat(BOTTOM_PANEL_HEIGHT - MARGIN);

@@ -1,7 +1,9 @@
 //! The panels round the edge of the screen.
 
 mod counters;
+mod fleet_editor;
 mod fleets;
+mod keyed;
 mod layouts;
 mod minimap;
 mod modifiers;
@@ -12,6 +14,7 @@ mod resources;
 mod selection;
 mod shop;
 mod speedometer;
+mod toolbar;
 mod tooltip;
 mod top;
 
@@ -41,6 +44,8 @@ pub(super) struct Hud {
     /// The selection that the player has asked once to scrap, and when. A second request confirms
     /// it.
     pub(super) asked_to_scrap: Option<(Choice, f64)>,
+    pub(super) fleets: fleets::FleetList,
+    fleet_name: Option<fleet_editor::NameDraft>,
     pub(super) layouts: layouts::Layouts,
     pub(super) notices: notices::Notices,
     pub(super) regions: regions::Regions,
@@ -61,6 +66,7 @@ impl Play {
     pub(super) fn hud(&mut self, ui: &Ui, cx: &Cx<'_>) {
         let top = self.top_bar(ui, cx);
         self.hud.regions.begin(self.camera.rect, top);
+        self.toolbar(ui, cx);
         self.fleet_list(ui, cx);
         self.log_panel(ui, cx);
         self.dock(ui, cx.world);
@@ -72,8 +78,13 @@ impl Play {
             self.battle_panel(ui, cx.world);
         }
         self.banner_panel(ui, cx);
-        self.minimap(ui, cx);
-        if self.seat.is_some() {
+        if self.galaxy.is_open {
+            self.map_legend(ui)
+        } else {
+            self.minimap(ui, cx)
+        }
+        // In a replay, the timeline takes the place of these.
+        if self.seat.is_some() && !self.is_replay {
             self.selection_panel(ui, cx);
             self.shop(ui, cx);
         }

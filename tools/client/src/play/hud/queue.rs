@@ -3,7 +3,7 @@
 use egui::{Button, RichText, ScrollArea, Sense, Ui, vec2};
 use phalanx_sim::{Order, World};
 
-use super::fleets::keyed;
+use super::keyed;
 use crate::look;
 use crate::play::orders::destination;
 use crate::play::queue::Queueing;

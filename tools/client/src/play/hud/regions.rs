@@ -50,7 +50,6 @@ pub(in crate::play) struct Regions {
     wanted: [Vec<f32>; 3],
     /// What was left of the middle column at the end of the last frame.
     free: Rect,
-    pub(in crate::play) fleets: super::fleets::FleetList,
 }
 
 impl Default for Regions {
@@ -61,7 +60,6 @@ impl Default for Regions {
             limits: [f32::INFINITY; 3],
             wanted: Default::default(),
             free: Rect::NOTHING,
-            fleets: Default::default(),
         }
     }
 }

@@ -5,7 +5,7 @@ use egui::{
 };
 use phalanx_sim::{ShipView, TICKS_PER_SECOND};
 
-use super::{BOTTOM_PANEL_HEIGHT, MARGIN, fleets::keyed, shop, tooltip};
+use super::{BOTTOM_PANEL_HEIGHT, MARGIN, keyed, shop, tooltip};
 use crate::assets;
 use crate::look::widgets::shadowed_text;
 use crate::look::{self, widgets, words};

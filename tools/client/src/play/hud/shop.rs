@@ -6,7 +6,7 @@ use egui::{
 };
 use phalanx_sim::{Action, FactionView, Rules, ShipType};
 
-use super::{BOTTOM_PANEL_HEIGHT, MARGIN, Tab, fleets::keyed, price, tooltip};
+use super::{BOTTOM_PANEL_HEIGHT, MARGIN, Tab, keyed, price, tooltip};
 use crate::assets;
 use crate::look::widgets::shadowed_text;
 use crate::look::{self, widgets, words};

@@ -94,7 +94,7 @@ fn several_fleets_share_a_formation_and_one_that_has_arrived_is_not_refused() {
         expected.map(|(it, order)| Action::orders(Selection::Fleet(it), [order]))
     );
     rig.skip(6);
-    let (world, reports) = (rig.world().clone(), rig.play().hud.regions.fleets.reports().to_vec());
+    let (world, reports) = (rig.world().clone(), rig.play().hud.fleets.reports().to_vec());
     let tasks = Vec::from_iter(reports.iter().map(|it| rig.play().fleet_task(&world, it)));
     assert_eq!(tasks, [Task::Doing(travel), Task::Doing(travel), Task::Idle]);
     rig.press(PLAIN, Key::Backtick);

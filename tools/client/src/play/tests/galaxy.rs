@@ -15,7 +15,7 @@ impl Rig {
     /// Asserts that no label of the map covers a label or a planet, and that all are between the
     /// panels. Returns how many planets have a label of one of these kinds.
     #[track_caller]
-    fn check_labels(&mut self, kinds: &[LabelKind]) -> usize {
+    pub(super) fn check_labels(&mut self, kinds: &[LabelKind]) -> usize {
         let planets = Vec::from_iter(self.world().planets().map(|it| it.key()));
         let play = &*self.play();
         let (galaxy, middle) = (&play.galaxy, play.hud.regions.middle(play.camera.rect));
@@ -31,7 +31,7 @@ impl Rig {
 }
 
 /// The galaxy of `war` with small garrisons, so that it is quick to create.
-fn war() -> Setup {
+pub(super) fn war() -> Setup {
     let mut text = include_str!("../../../../../mods/packs/base/scenarios/war.toml").to_owned();
     for (large, small) in
         [("per_hop = 6500", "per_hop = 100"), ("throne = 600000", "throne = 1000")]

@@ -64,6 +64,7 @@ fn no_panels_overlap_at_any_window_size_or_scale() {
         rig.harness.step();
     }
     rig.press(PLAIN, Key::Z);
+    rig.press(PLAIN, Key::F2);
     rig.press(PLAIN, Key::Delete);
     rig.press(PLAIN, Key::Enter);
     let windows =
@@ -71,11 +72,7 @@ fn no_panels_overlap_at_any_window_size_or_scale() {
     for (window, ui_scale) in
         windows.into_iter().flat_map(|it| [0.6, 1.0, 2.5].map(|scale| (it, scale)))
     {
-        let size = egui::Vec2::from(window)
-            / f32::min(
-                ui_scale * (window[1] / 860.0_f32).max(1.0),
-                f32::min(window[0] / 1100.0, window[1] / 620.0),
-            );
+        let size = egui::Vec2::from(window) / crate::app::zoom_factor(window.into(), ui_scale);
         rig.harness.set_size(size);
         rig.play().galaxy.is_open ^= true;
         rig.harness.run_steps(3);

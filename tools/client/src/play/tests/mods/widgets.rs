@@ -210,3 +210,37 @@ fn a_sound_plays_once_and_not_after_a_seek_or_a_load() {
     (0..6).for_each(|_| drop(rig.step_and_show(false)));
     assert_eq!(Sounds::music(rig.world(), None), Some("battle"));
 }
+
+#[test]
+fn flags_countdowns_and_panels_all_find_room_in_the_smallest_window() {
+    use crate::play::galaxy::LabelKind;
+
+    let (director, mut setup) = (Director::default(), crate::play::tests::galaxy::war());
+    let mut faction = NewFaction::new("director", Director::KIND);
+    faction.neutral = true;
+    setup.factions.push(faction);
+    let mut rig = Rig::playing(base_game().with_faction(director.clone()), &setup, Some(0));
+    rig.harness.set_size(vec2(1100.0, 620.0));
+    let planets = Vec::from_iter(rig.world().planets().map(|it| it.key()));
+    let flags = planets.iter().step_by(3).map(|&planet| {
+        let marker = phalanx_sim::Marker::new(Place { planet, at: Vec2::ZERO });
+        Edit::Show(Widget::new(planet.to_string(), None, Content::Marker(marker)))
+    });
+    director.apply(&mut rig, flags);
+    let waves = planets.iter().step_by(20).map(|&planet| {
+        Notification::new("wave", planet.to_string(), "a wave is coming").at(planet).due(900)
+    });
+    rig.notify(waves.collect());
+    rig.press(PLAIN, Key::Tab);
+    assert!(rig.check_labels(&[LabelKind::Markers]) >= planets.len().div_ceil(3));
+    assert_eq!(rig.check_labels(&[LabelKind::Countdown]), planets.len().div_ceil(20));
+    assert_eq!(rig.check_labels(&[LabelKind::Fleets]), 1);
+
+    let rows = || Vec::from_iter((0..12).map(|it| button(&format!("Answer {it}"), 0, None)));
+    director.apply(
+        &mut rig,
+        [panel("ask", true, rows()), panel("shop", false, rows())].map(Edit::Show),
+    );
+    rig.harness.run_steps(3);
+    rig.assert_no_overlap();
+}
