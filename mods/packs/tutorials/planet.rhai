@@ -33,7 +33,7 @@ fn next_step() {
     guide::advance(steps());
     let home = guide::pupil().home;
     if data.step == "planet attack" {
-        spawn(home, "sentry", 5, #{ faction: guide::enemy(), at: point(900, -800) });
+        spawn(home, "sentry", 4, #{ faction: guide::enemy(), at: point(-1300, 150) });
     } else if data.step == "planet defend" {
         let wormhole = gate(home, guide::enemy().home);
         guide::attack_with(home, "dart", 50, wormhole);

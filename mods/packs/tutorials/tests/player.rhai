@@ -7,7 +7,7 @@ fn step() {
             return panel.id;
         }
     }
-    if winner() == "you" { "won" } else { "nothing" }
+    if winner() == "cadet" { "won" } else { "nothing" }
 }
 
 // Checks that the tutorial is at `name`, and does not go on while the player does nothing.

@@ -21,7 +21,7 @@ pub(crate) use results::verdict;
 use crate::app::{Next, Shell};
 use crate::chat::Chat;
 use crate::look::{self, widgets};
-use crate::menus::{self, Menu};
+use crate::menus::{self, Menu, Tutorials};
 use crate::play::{History, UiRequest};
 use crate::saves::Keeper;
 use crate::{Arrival, Play};
@@ -67,7 +67,13 @@ impl SessionScreen {
     pub(crate) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
         if let Some(session) = self.session.take_if(|session| !session.is_running()) {
             let is_solo = session.status().is_solo;
-            self.end(ui, session.finish(), is_solo, shell);
+            let ended = session.finish();
+            let last = ended.outcome.shown().filter(|_| is_solo);
+            let tutorials = last.and_then(|it| Tutorials::after(it.world(), &mut shell.settings));
+            self.end(ui, ended, is_solo, shell);
+            if let Some(page) = tutorials {
+                return Some(Next::Menu(Menu::Tutorials(page)));
+            }
         }
         let status = self.catch_up(ui, shell);
         status.iter().for_each(|status| self.follow_host(status, shell));

@@ -8,6 +8,7 @@ use crate::units::length;
 /// One type counters another if it does better by this factor, for the same cost.
 const MIN_ADVANTAGE: f32 = 1.2;
 const FIGHT_SECONDS: f32 = 15.0;
+const UNANSWERED: f32 = 20.0;
 const MAX_LISTED: usize = 3;
 
 /// The types that `ship` does best against, and those that it does worst against.
@@ -50,7 +51,11 @@ fn kill_rate(rules: &Rules, attacker: &ShipType, target: &ShipType) -> Option<f3
     let kills = (1.0 + splashed) * TICKS_PER_SECOND as f32 / f32::from(weapon.reload_ticks) / shots;
     // The ship with the longer range fires unopposed while its target closes in.
     let lead = length(weapon.range - target.weapon.as_ref()?.range).max(0.0);
-    let reach = 1.0 + (lead / length(target.speed).max(1.0) / FIGHT_SECONDS).min(1.0);
+    let reach = match length(target.speed) {
+        // A structure can never answer a ship that outranges it.
+        0.0 if lead > 0.0 => UNANSWERED,
+        speed => 1.0 + (lead / speed.max(1.0) / FIGHT_SECONDS).min(1.0),
+    };
     Some(kills * reach * target.strength() as f32 / attacker.strength() as f32)
         .filter(|&it| it > 0.0)
 }
@@ -73,14 +78,18 @@ mod tests {
             ("lancer", "bulwark"),
             ("bulwark", "mortar"),
             ("mortar", "raider"),
+            ("ballista", "sentry"),
         ];
         for (winner, loser) in pairs {
             let [beaten, feared] = counters(&rules, rules.ship_type(winner).unwrap());
             let [its_prey, _] = counters(&rules, rules.ship_type(loser).unwrap());
             assert!(!feared.contains(&loser) && !its_prey.contains(&winner), "{winner}, {loser}");
-            // The cutter and the raider win for reasons that barely show in their stats.
+            // The cutter and the raider win for reasons that barely show in their stats, and no
+            // list names a structure.
             assert!(
-                beaten.contains(&loser) || ["cutter", "raider"].contains(&winner),
+                beaten.contains(&loser)
+                    || ["cutter", "raider"].contains(&winner)
+                    || loser == "sentry",
                 "{winner}: {beaten:?}"
             );
         }

@@ -1,9 +1,7 @@
 //! Guides: panels that lead a player through steps. A guide can point at a part of the screen and at
 //! a marker, and can wait for something that only the window knows of, such as a selection.
 
-use egui::{
-    Color32, Id, Label, LayerId, Order, Rect, RichText, Shape, Stroke, StrokeKind, Ui, vec2,
-};
+use egui::{Color32, Id, Label, LayerId, Order, RichText, Shape, Stroke, StrokeKind, Ui, vec2};
 use phalanx_engine::Speed;
 use phalanx_sim::{Button, Choice, Content, Marker, Panel, PanelRow, Widget, World};
 
@@ -234,8 +232,8 @@ impl Play {
             }
         } else if marker.place.planet == self.planet {
             let at = self.camera.on_screen(float(marker.place.at));
-            let rows = Rect::from_x_y_ranges(self.camera.rect.x_range(), free.y_range());
-            if !rows.contains(at) {
+            let is_covered = ui.layer_id_at(at).is_some_and(|it| it.order == Order::Middle);
+            if is_covered || !self.camera.rect.contains(at) {
                 let way = (at - free.center()).normalized();
                 let tip = free.shrink(24.0).intersects_ray_from_center(way);
                 let (back, side) = (tip - way * 30.0, way.rot90() * 14.0);
@@ -253,7 +251,8 @@ fn outline_part(ui: &Ui, part: &str, stroke: Stroke) {
     let Some((_, area)) = PARTS.iter().find(|it| it.0 == part) else { return };
     let layer = LayerId::new(Order::Middle, Id::unique(area));
     let rect = ui.memory(|it| it.area_rect(layer.id).filter(|_| it.areas().is_visible(&layer)));
-    if let Some(rect) = rect {
-        ui.layer_painter(layer).rect_stroke(rect, 5, stroke, StrokeKind::Inside);
+    if let Some(rect) = rect.filter(|_| ui.memory(|it| it.top_modal_layer().is_none())) {
+        let above = LayerId::new(Order::Foreground, Id::unique("guide outline"));
+        ui.layer_painter(above).rect_stroke(rect, 5, stroke, StrokeKind::Inside);
     }
 }
