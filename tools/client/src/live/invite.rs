@@ -15,12 +15,12 @@ impl InviteRow {
     pub(super) fn ui(&mut self, ui: &mut Ui, code: &str) {
         let now = ui.input(|input| input.time);
         ui.horizontal(|ui| {
-            if ui.button("Copy invite code").on_hover_text(code).clicked() {
+            if ui.button(tr!("Copy invite code")).on_hover_text(code).clicked() {
                 ui.ctx().copy_text(code.into());
                 self.copied_at = Some(now);
             }
             let is_fresh = self.copied_at.is_some_and(|at| now < at + COPIED_SECONDS);
-            let note = if is_fresh { "Copied" } else { "Friends paste it under Join" };
+            let note = if is_fresh { tr!("Copied") } else { tr!("Friends paste it under Join") };
             ui.label(RichText::new(note).small().weak());
         });
     }

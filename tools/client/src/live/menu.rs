@@ -234,7 +234,7 @@ impl GameMenu {
         Outcome::Stay
     }
 
-    /// Draws a tr!("Back") button and a button labelled `text`. Returns whether the latter was clicked.
+    /// Draws a "Back" button and a button labelled `text`. Returns whether the latter was clicked.
     fn buttons(&mut self, ui: &mut Ui, text: &str, is_enabled: bool) -> bool {
         ui.add_space(8.0);
         let row = ui.horizontal(|ui| {

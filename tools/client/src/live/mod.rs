@@ -78,8 +78,8 @@ impl SessionScreen {
         let status = self.catch_up(ui, shell);
         status.iter().for_each(|status| self.follow_host(status, shell));
         if let Some(results) = &mut self.results {
-            let is_done =
-                results.ui(ui, if status.is_some() { "Back to the lobby" } else { "Main menu" });
+            let is_done = results
+                .ui(ui, if status.is_some() { tr!("Back to the lobby") } else { tr!("Main menu") });
             self.results.take_if(|_| is_done);
             return None;
         }
@@ -88,7 +88,7 @@ impl SessionScreen {
         };
         let is_in_lobby = status.lobby.stage == Stage::Lobby && status.member().is_some();
         let leaves = match &mut self.play {
-            _ if self.is_leaving => menus::waiting(ui, "Leaving", None, |_| false),
+            _ if self.is_leaving => menus::waiting(ui, tr!("Leaving"), None, |_| false),
             Some((_, play)) if status.lobby.stage != Stage::Loading => {
                 play.ui(ui, &status, &mut shell.settings);
                 shell.play(play.take_cues());
@@ -194,7 +194,7 @@ impl SessionScreen {
         if let Some(fault) = ended.error().filter(|_| !self.is_leaving || has_played) {
             shell.fail(fault);
         } else if !has_played && !self.is_leaving {
-            shell.tell("The lobby is closed", "Its host has quit.".into());
+            shell.tell(tr!("The lobby is closed"), tr!("Its host has quit.").into());
         }
         if self.closes {
             ui.send_viewport_cmd(ViewportCommand::Close);
@@ -238,17 +238,18 @@ fn end_play(play: Play, ui: &Ui, ended: &Ended, shell: &Shell) -> History {
 /// Draws the loading screen. Returns whether the player cancelled.
 fn loading(ui: &mut Ui, status: &Status) -> bool {
     let title = match (&status.name, &status.host_address) {
-        (None, Some(address)) => format!("Calling {address}"),
-        _ if status.latest.is_some() => "Waiting for the others".into(),
-        _ => "Loading".into(),
+        (None, Some(address)) => tr!("Calling {address}", address),
+        _ if status.latest.is_some() => tr!("Waiting for the others").into(),
+        _ => tr!("Loading").into(),
     };
     let share = status.progress.map(|(bytes, total)| bytes as f32 / total.max(1) as f32);
     menus::waiting(ui, &title, share, |ui| {
         for member in status.lobby.members.iter().filter(|_| !status.is_solo) {
-            let state = phalanx_app::narration::condition(member.condition).unwrap_or("ready");
-            ui.weak(format!("{}: {state}", member.name));
+            let state = phalanx_app::narration::condition(member.condition);
+            let text = tr!(state.unwrap_or(tr_noop!("ready")));
+            ui.weak(tr!("{name}: {text}", name = member.name, text));
         }
-        widgets::button(ui, "Cancel").clicked()
+        widgets::button(ui, tr!("Cancel")).clicked()
     })
 }
 
@@ -263,22 +264,22 @@ fn lost_host(ui: &Ui, session: &Session, status: &Status) -> bool {
             ui.set_width(420.0);
             let trouble = match status.contact {
                 Contact::Isolated => {
-                    "The other players are lost, and may be playing on without you. Until they are \
-                     back, this match has no result."
+                    tr!("The other players are lost, and may be playing on without you. Until they are \
+                     back, this match has no result.")
                 }
-                _ => "The host is not answering. Looking for it, or for another.",
+                _ => tr!("The host is not answering. Looking for it, or for another."),
             };
             ui.colored_label(look::WARNING, trouble);
             let choices = |ui: &mut Ui| {
-                if !status.is_streaming() && widgets::button(ui, "Go on alone").clicked() {
+                if !status.is_streaming() && widgets::button(ui, tr!("Go on alone")).clicked() {
                     // The error can be ignored: a refusal arrives later as an event, and if the
                     // queue was full the player can click again.
                     let _ = session.control(Control::GoOnAlone);
                 }
-                if !status.is_streaming() && widgets::button(ui, "Save").clicked() {
+                if !status.is_streaming() && widgets::button(ui, tr!("Save")).clicked() {
                     let _ = session.save(None);
                 }
-                widgets::button(ui, "Leave").clicked()
+                widgets::button(ui, tr!("Leave")).clicked()
             };
             status.contact != Contact::Reconnecting && ui.horizontal(choices).inner
         });

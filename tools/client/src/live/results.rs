@@ -63,7 +63,8 @@ impl Results {
         menus::backdrop(ui);
         let last = self.last.clone();
         let (world, time) = (last.world(), words::clock(last.tick()));
-        let title = tr!("{scenario}, after {time}", scenario = world.name(), time);
+        let title =
+            tr!("{scenario}, after {time}", scenario = crate::text::term(world.name()), time);
         widgets::page(ui, &title, vec2(1060.0, 690.0), |ui| {
             let is_done =
                 widgets::footer(ui, |ui| widgets::main_button(ui, button_text, true).clicked());
@@ -177,7 +178,7 @@ pub(crate) fn verdict(world: &World, viewer: Option<FactionKey>) -> String {
         (None, []) => tr!("Nobody has won").into(),
         (None, [only]) => tr!("Victory for {only}", only),
         (None, [rest @ .., last]) => {
-            tr!("Victory for {rest} and {last}", rest = rest.join(", "), last)
+            tr!("Victory for {rest} and {last}", rest = crate::text::list(rest), last)
         }
     }
 }

@@ -18,7 +18,7 @@ pub(crate) fn pinned<R>(
     add: impl FnOnce(&mut Ui) -> R,
 ) -> R {
     let area = Area::new(Id::unique(name)).anchor(place, offset).fade_in(false);
-    area.accessible_name(name).show(ctx, add).inner
+    area.accessible_name(crate::text::term(name)).show(ctx, add).inner
 }
 
 /// Creates a dialog that covers the rest of the window.

@@ -35,17 +35,17 @@ impl SettingsPage {
     /// Shows the page with its heading, in a dialog over a match or a replay.
     pub(crate) fn in_dialog(&mut self, ui: &mut Ui, shell: &mut Shell) {
         ui.set_width(900.0);
-        ui.heading("Settings");
+        ui.heading(tr!("Settings"));
         ui.allocate_ui(vec2(900.0, 430.0), |ui| self.ui(ui, shell));
     }
 
     fn keys(&mut self, ui: &mut Ui, keys: &mut Keys) {
-        let pressed = |event: &Event| {
-            if let Event::Key { key, pressed: true, .. } = event { Some(*key) } else { None }
+        let pressed = |event: &Event| match event {
+            Event::Key { key, pressed: true, repeat: false, .. } => Some(*key),
+            _ => None,
         };
-        if let Some((hotkey, key)) =
-            self.binding.zip(ui.input(|input| input.events.iter().find_map(pressed)))
-        {
+        let bound = self.binding.zip(ui.input(|input| input.events.iter().find_map(pressed)));
+        if let Some((hotkey, key)) = bound {
             self.refusal = Some(key)
                 .filter(|&key| key != Key::Escape)
                 .and_then(|key| keys.bind(hotkey, key).err());
@@ -53,8 +53,8 @@ impl SettingsPage {
             ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
         }
         ui.horizontal(|ui| {
-            widgets::caption(ui, "Keys");
-            if ui.small_button("Reset the keys").clicked() {
+            widgets::caption(ui, tr!("Keys"));
+            if ui.small_button(tr!("Reset the keys")).clicked() {
                 *keys = Keys::default();
             }
         });
@@ -64,10 +64,11 @@ impl SettingsPage {
                 for &hotkey in Hotkey::ALL {
                     let is_binding = self.binding == Some(hotkey);
                     ui.label(hotkey.label());
-                    let text = if is_binding { "Press a key" } else { keys.name(hotkey) };
+                    let text = if is_binding { tr!("Press a key") } else { keys.name(hotkey) };
                     let button = Button::new(text).selected(is_binding).min_size(vec2(150.0, 0.0));
-                    let name = format!("Key for {}", hotkey.label());
-                    if ui.add(button).accessible_name(name).clicked() {
+                    let name = tr!("Key for {action}", action = hotkey.label());
+                    // Binding Enter or Space also clicks the button that has the focus.
+                    if ui.add(button).accessible_name(name).clicked() && bound.is_none() {
                         self.binding = Some(hotkey);
                     }
                     ui.end_row();
@@ -79,7 +80,7 @@ impl SettingsPage {
 
 fn general(ui: &mut Ui, shell: &mut Shell) {
     let (settings, mut is_heard) = (&mut shell.settings, false);
-    widgets::caption(ui, "General");
+    widgets::caption(ui, tr!("General"));
     Grid::new("general").spacing([12.0, 12.0]).show(ui, |ui| {
         let mut row = |label: &str, slider: Slider<'_>| {
             let label = ui.colored_label(look::FAINT, label);
@@ -88,19 +89,19 @@ fn general(ui: &mut Ui, shell: &mut Shell) {
             response
         };
         let scale = Slider::new(&mut settings.ui_scale, UI_SCALE);
-        row("Interface scale", scale.step_by(0.05).suffix("×"));
-        row("Frame cap", Slider::new(&mut settings.frame_cap, FRAME_CAP).logarithmic(true));
-        is_heard =
-            row("Volume", Slider::new(&mut settings.volume, 0..=100).suffix("%")).drag_stopped();
-        row("Music", Slider::new(&mut settings.music_volume, 0..=100).suffix("%"));
+        row(tr!("Interface scale"), scale.step_by(0.05).suffix("×"));
+        row(tr!("Frame cap"), Slider::new(&mut settings.frame_cap, FRAME_CAP).logarithmic(true));
+        is_heard = row(tr!("Volume"), Slider::new(&mut settings.volume, 0..=100).suffix("%"))
+            .drag_stopped();
+        row(tr!("Music"), Slider::new(&mut settings.music_volume, 0..=100).suffix("%"));
     });
     ui.add_space(8.0);
-    ui.checkbox(&mut settings.fullscreen, "Full screen");
-    ui.checkbox(&mut settings.vsync, "Vertical sync, from the next start");
-    ui.checkbox(&mut settings.edge_pan, "Pan at the edge of the window");
+    ui.checkbox(&mut settings.fullscreen, tr!("Full screen"));
+    ui.checkbox(&mut settings.vsync, tr!("Vertical sync, from the next start"));
+    ui.checkbox(&mut settings.edge_pan, tr!("Pan at the edge of the window"));
     ui.checkbox(&mut settings.advice, tr!("Advise me what to do next"));
     shell.play(is_heard.then_some((Cue::Order, 1.0)));
     if let Some(why) = shell.speaker.trouble() {
-        ui.weak(format!("There is no sound: {why}."));
+        ui.weak(tr!("There is no sound: {why}.", why));
     }
 }

@@ -232,7 +232,7 @@ fn one_window_hosts_and_another_joins_gets_ready_and_plays() {
     host.choose_to_host("Rivals");
     host.push_all(["Open the lobby", "Add bot: Coral"]);
 
-    guest.push_all(["Join", "Hilde: rivals", "Join", "Sit: Violet"]);
+    guest.push_all(["Join", "Hilde: rivals", "Join", "Sit: Vigil"]);
     host.see("Waiting for Gus");
     let preview = Preview::read(&guest.status().unwrap().lobby.preview).unwrap();
     assert_eq!(preview.planets.len(), 16);

@@ -11,6 +11,7 @@ use super::trails::Leg;
 use super::{Play, sites};
 use crate::look::widgets::shadowed_text;
 use crate::look::{ACCENT, DANGER, FAINT, LINE, ORDER, TEXT, WARNING, words};
+use crate::text::refusal;
 use crate::units::{exact, float, length};
 
 pub(super) const PING_SECONDS: f64 = 6.0;
@@ -23,7 +24,7 @@ impl Play {
         }
         if !self.sees(planet) {
             painter.rect_filled(camera.rect, 0, Color32::from_black_alpha(120));
-            let text = "Out of sight: send a ship here, or a scout next door";
+            let text = tr!("Out of sight: send a ship here, or a scout next door");
             shadowed_text(painter, camera.rect.center(), Align2::CENTER_CENTER, text, 18.0, FAINT);
         }
         self.draw_markers(ui, planet.world());
@@ -110,10 +111,11 @@ impl Play {
                 (count, metal) = (count + 1, metal + u64::from(kind.cost));
             }
         }
-        let why = verdicts.into_iter().find_map(Result::err).map(|why| why.to_string());
+        let why = verdicts.into_iter().find_map(Result::err).map(|why| refusal(&why.to_string()));
         let (all, metal, why) =
             (sites.len(), words::count(metal), words::capital(why.unwrap_or_default()));
-        let text = format!("{prompt}\n{count} of {all} sites, for {metal} metal\n{why}");
+        let text = tr!("{count} of {all} sites, for {metal} metal", count, all, metal);
+        let text = format!("{prompt}\n{text}\n{why}");
         note(ui, pointer, text.trim(), if count > 0 { TEXT } else { DANGER });
     }
 
@@ -166,7 +168,7 @@ impl Play {
         }
         match verdict {
             Ok(()) => note(ui, pointer, &aim.prompt(), TEXT),
-            Err(why) => note(ui, pointer, &words::capital(why.to_string()), DANGER),
+            Err(why) => note(ui, pointer, &words::capital(refusal(&why.to_string())), DANGER),
         }
     }
 

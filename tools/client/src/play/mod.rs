@@ -255,7 +255,7 @@ impl Play {
             News::Signal { name, data } => {
                 let Ok(place) = <Place as phalanx_engine::State>::from_bytes(&data) else { return };
                 let Some(planet) = self.snapshot.world().planet(place.planet) else { return };
-                self.chat.tell(format!("{name} points at {}", planet.name()), now);
+                self.chat.tell(tr!("{name} points at {planet}", name, planet = planet.name()), now);
                 self.pings.push((place, now));
                 self.cues.push((Cue::Message, 1.0));
             }

@@ -352,7 +352,7 @@ impl Play {
     }
 
     pub(super) fn refuse(&mut self, why: String) {
-        self.banner = Some((look::words::capital(why), self.now));
+        self.banner = Some((look::words::capital(crate::text::refusal(&why)), self.now));
         self.cues.push((Cue::Refusal, 1.0));
     }
 

@@ -16,7 +16,7 @@ macro_rules! hotkeys {
             pub(crate) const ALL: &[Self] = &[$(Self::$name),*];
 
             pub(crate) fn label(self) -> &'static str {
-                match self { $(Self::$name => $label),* }
+                match self { $(Self::$name => tr!($label)),* }
             }
 
             fn default_key(self) -> Key {
@@ -116,7 +116,10 @@ impl Keys {
             ["Shift", "Control", "Alt", "Super"].iter().any(|it| name.starts_with(it));
         let is_taken = key == Key::Escape || GROUP_KEYS.contains(&key) || SEEK_KEYS.contains(&key);
         if is_modifier || is_taken {
-            return Err(format!("{name} has a meaning that cannot be changed; choose another key"));
+            return Err(tr!(
+                "{name} has a meaning that cannot be changed; choose another key",
+                name
+            ));
         }
         if let Some(other) = self.meaning(key) {
             self.0.insert(other, self.of(hotkey));

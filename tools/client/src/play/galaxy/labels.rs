@@ -225,7 +225,7 @@ impl Play {
         all.sort_by_key(|notice| std::cmp::Reverse(notice.due));
         let text = |notice: &phalanx_sim::Notification| {
             let left = words::countdown(notice.due, self.snapshot.tick())?;
-            let topic = words::capital(&notice.topic);
+            let topic = words::title(&notice.topic);
             Some((notice.planet?, tr!("{topic} in {left}", topic, left)))
         };
         all.into_iter().filter_map(text).collect()

@@ -33,7 +33,7 @@ impl Play {
             let Ok((_, modifier)) = world.rules().modifier(&tally.name) else { continue };
             let detail = match self.chosen.len() {
                 1 => times(tally.most_stacks),
-                _ => format!(" on {}", words::count(tally.ships)),
+                _ => format!(" {}", tr!("on {count}", count = words::count(tally.ships))),
             };
             let chip = ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 3.0;

@@ -323,7 +323,7 @@ impl Play {
 
     fn log_buttons(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
         let button = |ui: &mut Ui, button: egui::Button<'_>, hotkey: Hotkey| {
-            let (name, key) = (tr!(hotkey.label()), cx.settings.keys.name(hotkey));
+            let (name, key) = (hotkey.label(), cx.settings.keys.name(hotkey));
             let tip = tr!("{name}. Key: {key}", name, key);
             ui.add(button).accessible_name(name).on_hover_text(tip).clicked()
         };

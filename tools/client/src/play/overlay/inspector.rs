@@ -40,7 +40,7 @@ impl Play {
         let is_secret = ship.is_some_and(|it| !is_known(it.faction()));
         let (mut is_open, corner) =
             (true, self.camera.rect.right_top() + egui::vec2(-400.0, 100.0));
-        Window::new(RichText::new("Inspector").size(15.0))
+        Window::new(RichText::new(tr!("Inspector")).size(15.0))
             .open(&mut is_open)
             .default_pos(corner)
             .default_size([370.0, 400.0])
@@ -48,14 +48,14 @@ impl Play {
             .show(ui, |ui| {
                 super::make_compact(ui);
                 if is_secret {
-                    return drop(ui.weak(
-                        "Another side's orders and plans are not shown during a match with others.",
-                    ));
+                    return drop(ui.weak(tr!(
+                        "Another side's orders and plans are not shown during a match with others."
+                    )));
                 }
                 match ship {
                     Some(ship) => self.orders_given(ui, ship),
                     None if subject.ship.is_some() || planet.is_none() => {
-                        drop(ui.weak("It is destroyed, or out of sight."))
+                        drop(ui.weak(tr!("It is destroyed, or out of sight.")))
                     }
                     None => {}
                 }
@@ -66,14 +66,16 @@ impl Play {
                     CollapsingHeader::new(title).default_open(is_open).show(ui, show);
                 };
                 if let Some(ship) = ship {
-                    section(format!("Ship: {}", ship.ship_type().name), true, &|| ship.fields());
-                    section("Its type".into(), false, &|| Value::of(ship.ship_type()));
+                    section(tr!("Ship: {name}", name = ship.ship_type().name), true, &|| {
+                        ship.fields()
+                    });
+                    section(tr!("Its type").into(), false, &|| Value::of(ship.ship_type()));
                 }
                 if let Some(fleet) = ship.and_then(|it| cx.world.fleet(it.fleet()?)) {
-                    section(format!("Fleet: {}", fleet.name()), false, &|| fleet.fields());
+                    section(tr!("Fleet: {name}", name = fleet.name()), false, &|| fleet.fields());
                 }
                 if let Some(planet) = planet {
-                    section(format!("Planet: {}", planet.name()), ship.is_none(), &|| {
+                    section(tr!("Planet: {name}", name = planet.name()), ship.is_none(), &|| {
                         planet_fields(planet, shows_secrets)
                     });
                 }
@@ -82,17 +84,19 @@ impl Play {
                         && is_known(it.key())
                         && ship.is_none_or(|ship| ship.faction() == it.key())
                 }) {
-                    section(format!("Faction: {}", faction.name()), false, &|| faction.fields());
+                    section(tr!("Faction: {name}", name = faction.name()), false, &|| {
+                        faction.fields()
+                    });
                 }
             });
         self.overlay.subject.take_if(|_| !is_open);
     }
 
     fn orders_given(&self, ui: &mut Ui, ship: ShipView<'_>) {
-        widgets::caption(ui, "Orders");
+        widgets::caption(ui, tr!("Orders"));
         let mut given = self.overlay.journal.about(ship, self.snapshot.step()).take(3).peekable();
         if given.peek().is_none() {
-            ui.label("No recent command named it. Any order came from the scenario, a factory or its faction's own code.");
+            ui.label(tr!("No recent command named it. Any order came from the scenario, a factory or its faction's own code."));
         }
         for entry in given {
             let orders: Vec<_> =

@@ -40,25 +40,29 @@ impl Journal {
                 continue;
             };
             let (ships, orders, planner) = match Command::from_bytes(bytes) {
-                Ok(Command::Order { planet, ships, order, .. }) => {
-                    (Selection::Ships(planet, ships), vec![order], "its faction's")
-                }
+                Ok(Command::Order { planet, ships, order, .. }) => (
+                    Selection::Ships(planet, ships),
+                    vec![order],
+                    tr_noop!("its faction's planner, on the host"),
+                ),
                 Ok(Command::Act {
                     action:
                         Action::Orders { ships, orders, .. }
                         | Action::EditQueue(ships, QueueEdit::Insert(_, orders)),
                     ..
-                }) => (ships, orders, "its faction's"),
-                Ok(Command::Park { planet, ships, at }) => {
-                    (Selection::Ships(planet, ships), vec![Order::Move(at)], "the decollision")
-                }
+                }) => (ships, orders, tr_noop!("its faction's planner, on the host")),
+                Ok(Command::Park { planet, ships, at }) => (
+                    Selection::Ships(planet, ships),
+                    vec![Order::Move(at)],
+                    tr_noop!("the decollision planner, on the host"),
+                ),
                 _ => continue,
             };
             let issuer = match stamped.issuer {
                 Issuer::Player(id) if let Some(player) = frame.players().get(&id) => {
                     player.name.clone()
                 }
-                Issuer::Host => format!("{planner} planner, on the host"),
+                Issuer::Host => tr!(planner).into(),
                 other => other.to_string(),
             };
             let bytes = bytes.len();

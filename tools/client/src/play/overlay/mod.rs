@@ -36,31 +36,39 @@ impl Play {
         self.overlay.frame_time +=
             0.1 * (ui.input(|input| input.unstable_dt) - self.overlay.frame_time);
         let mut is_open = self.overlay.is_open;
-        let window = Window::new(RichText::new("Developer overlay").size(15.0))
+        let window = Window::new(RichText::new(tr!("Developer overlay")).size(15.0))
             .open(&mut is_open)
             .default_pos([200.0, 60.0]);
         window.default_size([360.0, 430.0]).vscroll(true).show(ui, |ui| {
             make_compact(ui);
-            let ships = format!(", {} ships", words::count(cx.world.ship_count()));
-            let ships = if self.shows_secrets(cx) { ships.as_str() } else { "" };
-            let (step, rate) = (self.snapshot.step(), 1.0 / self.overlay.frame_time);
+            let (step, rate) = (self.snapshot.step(), self.overlay.frame_time.recip().round());
             let time = words::clock(self.snapshot.tick());
-            ui.label(format!("{time}, step {step}{ships}, {rate:.0} frames a second"));
-            if ui.button("Inspect").clicked() {
+            let ships = words::count(cx.world.ship_count());
+            ui.label(match self.shows_secrets(cx) {
+                true => tr!(
+                    "{time}, step {step}, {ships} ships, {rate} frames a second",
+                    time,
+                    step,
+                    ships,
+                    rate
+                ),
+                false => tr!("{time}, step {step}, {rate} frames a second", time, step, rate),
+            });
+            if ui.button(tr!("Inspect")).clicked() {
                 self.aim = Some(Aim::Inspect);
             }
             if !cx.world.rules().mods.packs.is_empty() && !self.is_replay {
-                CollapsingHeader::new("Mods").default_open(true).show(ui, |ui| mods(ui, cx));
+                CollapsingHeader::new(tr!("Mods")).default_open(true).show(ui, |ui| mods(ui, cx));
             }
             let mut section = |title, show: &dyn Fn(&mut Ui)| {
                 CollapsingHeader::new(title).default_open(true).show(ui, show);
             };
             if !self.is_replay {
-                section("Network", &|ui| network(ui, cx.status));
+                section(tr!("Network"), &|ui| network(ui, cx.status));
             }
-            section("The step", &|ui| phases(ui, cx.status));
+            section(tr!("The step"), &|ui| phases(ui, cx.status));
             if !self.is_replay {
-                section("Planners", &|ui| planners(ui, &self.game, cx.status));
+                section(tr!("Planners"), &|ui| planners(ui, &self.game, cx.status));
             }
         });
         self.overlay.is_open = is_open;
@@ -73,7 +81,7 @@ fn make_compact(ui: &mut Ui) {
 }
 
 fn ms(time: Duration) -> String {
-    format!("{:.2} ms", time.as_secs_f64() * 1e3)
+    tr!("{time} ms", time = format!("{:.2}", time.as_secs_f64() * 1e3))
 }
 
 fn mods(ui: &mut Ui, cx: &Cx<'_>) {
@@ -92,21 +100,39 @@ fn mods(ui: &mut Ui, cx: &Cx<'_>) {
 
 fn network(ui: &mut Ui, status: &Status) {
     let Stats { round_trip_ms, buffer_ms, horizon_ms, stalled_ms, .. } = &status.stats;
-    ui.label(format!("Ping {round_trip_ms} ms, buffer {buffer_ms} ms, horizon {horizon_ms} ms"));
-    let [received, sent] = status.traffic.map(|bytes| bytes as f64 / 1e3);
-    ui.label(format!("In {received:.1} KB/s, out {sent:.1} KB/s, stalled {stalled_ms} ms"));
+    ui.label(tr!(
+        "Ping {round_trip_ms} ms, buffer {buffer_ms} ms, horizon {horizon_ms} ms",
+        round_trip_ms,
+        buffer_ms,
+        horizon_ms
+    ));
+    let [received, sent] = status.traffic.map(|bytes| format!("{:.1}", bytes as f64 / 1e3));
+    ui.label(tr!(
+        "In {received} KB/s, out {sent} KB/s, stalled {stalled_ms} ms",
+        received,
+        sent,
+        stalled_ms
+    ));
     let Stats { desyncs, repairs, repair_bytes, .. } = status.stats;
-    let text =
-        format!("Desyncs {desyncs}, repairs {repairs}, for {} bytes", words::count(repair_bytes));
+    let text = tr!(
+        "Desyncs {desyncs}, repairs {repairs}, for {bytes} bytes",
+        desyncs,
+        repairs,
+        bytes = words::count(repair_bytes)
+    );
     ui.colored_label(if desyncs > 0 { look::WARNING } else { look::TEXT }, text);
     Grid::new("members").striped(true).show(ui, |ui| {
         for member in status.lobby.members.iter().filter(|it| !it.is_bot()) {
             ui.label(&member.name);
             let trouble = phalanx_app::narration::condition(member.condition);
             let colour = if trouble.is_some() { look::WARNING } else { look::FAINT };
-            ui.colored_label(colour, trouble.unwrap_or("in step"));
+            ui.colored_label(colour, tr!(trouble.unwrap_or(tr_noop!("in step"))));
             if let Some(link) = status.stats.links.iter().find(|it| it.name == member.name) {
-                ui.label(format!("ping {} ms, {} ms behind", link.round_trip_ms, link.behind_ms));
+                ui.label(tr!(
+                    "ping {ping} ms, {lag} ms behind",
+                    ping = link.round_trip_ms,
+                    lag = link.behind_ms
+                ));
             }
             ui.end_row();
         }
@@ -116,7 +142,7 @@ fn network(ui: &mut Ui, status: &Status) {
 /// Shows the time taken by each phase of the step, summed over all threads.
 fn phases(ui: &mut Ui, status: &Status) {
     let total: Duration = status.phases.iter().map(|phase| phase.1).sum();
-    ui.label(format!("{} of work a step", ms(total)));
+    ui.label(tr!("{time} of work a step", time = ms(total)));
     Grid::new("phases").striped(true).show(ui, |ui| {
         for (name, time) in status.phases.iter().filter(|it| it.1 > total / 200) {
             ui.label(*name);
@@ -130,18 +156,26 @@ fn phases(ui: &mut Ui, status: &Status) {
 
 fn planners(ui: &mut Ui, game: &phalanx_sim::SpaceWar, status: &Status) {
     if status.planners.is_empty() {
-        ui.weak("They run on the host.");
+        ui.weak(tr!("They run on the host."));
     }
     // The bot's and the factions' planners remember what they have seen of every side.
     let is_secret = fog::opposed_seat(game, status).is_some();
     for planner in status.planners.iter() {
         let (name, cycles, commands) = (&planner.name, planner.cycles, planner.commands);
         let last = ms(planner.last_cycle);
-        let title = format!("{name}: {cycles} cycles, last {last}, {commands} commands");
+        let title = tr!(
+            "{name}: {cycles} cycles, last {last}, {commands} commands",
+            name,
+            cycles,
+            last,
+            commands
+        );
         CollapsingHeader::new(title).id_salt(name).show(ui, |ui| match planner.memory.peek() {
-            _ if is_secret => drop(ui.weak("Its memory is not shown in a match against others.")),
+            _ if is_secret => {
+                drop(ui.weak(tr!("Its memory is not shown in a match against others.")))
+            }
             Some(memory) => tree::show(ui, &tree::from_cbor(&memory)),
-            None => drop(ui.weak("It remembers nothing.")),
+            None => drop(ui.weak(tr!("It remembers nothing."))),
         });
     }
 }

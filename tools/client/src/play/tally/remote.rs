@@ -13,7 +13,7 @@ use crate::play::Play;
 use crate::units::length;
 
 /// Stands for the type of ships that the briefing does not list.
-const UNKNOWN: &str = "unknown ships";
+const UNKNOWN: &str = tr_noop!("unknown ships");
 
 /// What a stream has said of every planet at one time.
 pub(super) struct Census {

@@ -45,7 +45,10 @@ fn write() -> String {
     template.part("The interface");
     template.add("Keys", Hotkey::ALL.iter().map(|it| it.label().into()));
     template.scan("tools/client/src", "rs", |code, _| {
-        ["tr!(", "tr_noop!("].iter().any(|call| code.trim_end().ends_with(call))
+        // A screen reader says the name of each pinned panel.
+        let (code, last) = (code.trim_end(), code.split_whitespace().last().unwrap_or_default());
+        ["tr!(", "tr_noop!(", "pinned(ui,"].iter().any(|call| code.ends_with(call))
+            || code.contains(".panel(") && last.starts_with("Region::")
     });
 
     let narration = read(&root().join("tools/app/src/narration.rs"));
@@ -70,8 +73,8 @@ fn write() -> String {
     template.part("The base game");
     template.scan("factions/src", "rs", |code, text| {
         let words = ["Refusal::", "expect", "assert", "within(", "#[", "panic!", "warn!", "debug!"];
-        let is_topic = code.trim_end().ends_with("Notification::new(");
-        is_prose(text) && !is_topic && !words.iter().any(|word| code.contains(word))
+        code.trim_end().ends_with("Notification::new(")
+            || is_prose(text) && !words.iter().any(|word| code.contains(word))
     });
     let benchmarks = SpaceWarApp::default().benchmarks().into_iter();
     template.add("Benchmarks", benchmarks.flat_map(|it| [it.name, it.about].map(String::from)));
