@@ -3,6 +3,7 @@
 mod galaxy_options;
 mod invites;
 mod saves;
+mod tutorials;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -291,7 +292,7 @@ fn an_error_is_shown_in_the_window_and_the_form_keeps_what_was_typed() {
 #[test]
 fn a_key_is_bound_by_pressing_it_and_is_kept() {
     let mut window = Window::open("Kim");
-    window.push_all(["Mods", "Herald", "Back", "Settings", "Key for Stop"]);
+    window.push_all(["Mods", "Ships", "Herald", "Back", "Settings", "Key for Stop"]);
     window.harness.key_press(Key::X);
     window.push("Back");
     assert_eq!(Settings::load(&window.settings).unwrap().keys.of(Hotkey::Stop), Key::X);

@@ -39,7 +39,7 @@ use std::sync::Arc;
 pub(crate) use camera::Camera;
 use choice::{Choice, Chosen};
 use egui::{Context, Pos2, Ui};
-pub(crate) use hud::{counters, describe};
+pub(crate) use hud::counters;
 pub(crate) use moments::{History, draw_banner};
 use phalanx_app::News;
 use phalanx_engine::view::Focus;

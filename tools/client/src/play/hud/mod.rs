@@ -23,7 +23,6 @@ use egui::{Color32, Ui, vec2};
 pub(crate) use counters::counters;
 pub(super) use regions::Region;
 pub(super) use resources::price;
-pub(crate) use tooltip::describe;
 
 use super::choice::Choice;
 use super::{Cx, Play};

@@ -61,7 +61,12 @@ pub(super) fn passengers(ui: &mut Ui, ship: ShipView<'_>) {
 
 /// Shows the description of a ship type. To describe one particular ship, pass its `stats`, which
 /// include its upgrades.
-pub(crate) fn describe(ui: &mut Ui, rules: &Rules, kind: &ShipType, stats: Option<ShipStats>) {
+pub(in crate::play) fn describe(
+    ui: &mut Ui,
+    rules: &Rules,
+    kind: &ShipType,
+    stats: Option<ShipStats>,
+) {
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.label(RichText::new(assets::title(ui, &kind.name)).size(17.0).color(Color32::WHITE));
     if !kind.description.is_empty() {

@@ -11,8 +11,7 @@ use crate::play::Play;
 use crate::play::hud::Region;
 
 impl Play {
-    /// Returns the part of the screen that the dock covers, if it has anything to show.
-    pub(in crate::play) fn dock(&mut self, ui: &Ui, world: &World) -> Option<Rect> {
+    pub(in crate::play) fn dock(&mut self, ui: &Ui, world: &World) {
         self.drop_stale_aim(world);
         let (mut meters, mut objectives, mut panels) = (Vec::new(), Vec::new(), Vec::new());
         for widget in world.widgets_for(self.viewer) {
@@ -27,7 +26,7 @@ impl Play {
         }
         let goals = self.victory_goals(world);
         if meters.is_empty() && objectives.is_empty() && panels.is_empty() && goals.is_empty() {
-            return None;
+            return;
         }
         objectives.sort_by_key(|(_, it)| it.status != ObjectiveStatus::Active);
         let contents = |play: &mut Self, ui: &mut Ui| {
@@ -51,9 +50,8 @@ impl Play {
                     play.rows(ui, world, widget, panel)
                 });
             }
-            ui.min_rect()
         };
-        self.panel(ui, Region::Right, "dock", contents)
+        self.panel(ui, Region::Right, "dock", contents);
     }
 
     fn objective(&mut self, ui: &mut Ui, text: String, objective: &Objective) {

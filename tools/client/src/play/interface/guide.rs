@@ -1,7 +1,9 @@
 //! Guides: panels that lead a player through steps. A guide can point at a part of the screen and at
 //! a marker, and can wait for something that only the window knows of, such as a selection.
 
-use egui::{Color32, Id, Label, LayerId, Order, RichText, Shape, Stroke, StrokeKind, Ui, vec2};
+use egui::{
+    Color32, Id, Label, LayerId, Order, Pos2, RichText, Shape, Stroke, StrokeKind, Ui, Vec2, vec2,
+};
 use phalanx_engine::Speed;
 use phalanx_sim::{Button, Choice, Content, Marker, Panel, PanelRow, Widget, World};
 
@@ -222,13 +224,12 @@ impl Play {
         }
     }
 
-    /// Rings the marker's planet on the galaxy map. At its planet, points to a marker that is out of
-    /// view.
+    /// Points to the marker's planet on the galaxy map, or to a marker that is out of view.
     fn point_at_marker(&self, ui: &Ui, marker: &Marker, stroke: Stroke) {
         let free = self.hud.regions.free(self.camera.rect);
         if self.galaxy.is_open {
             if let Some(at) = self.galaxy.on_screen(marker.place.planet) {
-                ui.painter().circle_stroke(at, 36.0, stroke);
+                arrow(ui, at + vec2(-26.0, -22.0), vec2(0.8, 0.6), stroke.color);
             }
         } else if marker.place.planet == self.planet {
             let at = self.camera.on_screen(float(marker.place.at));
@@ -236,15 +237,16 @@ impl Play {
             if is_covered || !self.camera.rect.contains(at) {
                 let way = (at - free.center()).normalized();
                 let tip = free.shrink(24.0).intersects_ray_from_center(way);
-                let (back, side) = (tip - way * 30.0, way.rot90() * 14.0);
-                ui.painter().add(Shape::convex_polygon(
-                    vec![tip, back + side, back - side],
-                    stroke.color,
-                    Stroke::NONE,
-                ));
+                arrow(ui, tip, way, stroke.color);
             }
         }
     }
+}
+
+fn arrow(ui: &Ui, tip: Pos2, way: Vec2, colour: Color32) {
+    let (back, side) = (tip - way * 30.0, way.rot90() * 14.0);
+    let corners = vec![tip, back + side, back - side];
+    ui.painter().add(Shape::convex_polygon(corners, colour, (1.5, look::INSET_BACKGROUND)));
 }
 
 fn outline_part(ui: &Ui, part: &str, stroke: Stroke) {

@@ -3,7 +3,7 @@
 use phalanx_sim::{Button, Content, Panel, PanelRow, Victory, Widget};
 
 use super::*;
-use crate::play::orders::Aim;
+use crate::play::hud::Tab;
 use crate::settings::Hotkey;
 
 fn guide(waits_for: &str) -> Edit {
@@ -35,8 +35,8 @@ fn advice_prepares_an_order_and_tells_nothing_of_an_unexplored_planet() {
     let mut rig = Rig::new();
     assert!(rig.shows("Clear Aster of enemies") && rig.shows("Spend your science"));
     rig.harness.get_by_label("Clear Aster of enemies").click_secondary();
-    rig.push("Build at Aster: refinery");
-    assert!(rig.play().aim == Some(Aim::Build("refinery".into())));
+    rig.push("Spend your science");
+    assert!(rig.play().hud.tab == Tab::Research);
     assert_eq!(rig.requests(), []);
     assert!(!rig.shows("Clear Aster of enemies") && !rig.shows("Cinder"));
     assert!(!Rig::seated(None).shows("What next"));
