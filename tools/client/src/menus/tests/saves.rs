@@ -60,6 +60,54 @@ fn continue_brings_back_the_pause_and_the_view_and_a_spoiled_view_is_left_out() 
 }
 
 #[test]
+fn each_player_gets_their_own_view_back_when_a_save_is_hosted_again() {
+    let [mut host, mut guest] = ["Hana", "Gil"].map(Window::open);
+    let play_together = |host: &mut Window, guest: &mut Window| {
+        host.push("Open the lobby");
+        host.wait(|it| it.status().is_some_and(|it| it.listening.is_some()));
+        guest.push("Join");
+        guest.type_in("Address", &host.status().unwrap().listening.unwrap().to_string());
+        guest.push_all(["Join", "Ready"]);
+        host.wait(|it| it.status().unwrap().lobby.member("Gil").is_some_and(|it| it.is_ready));
+        host.push("Start");
+        for window in [host, guest] {
+            window.wait(|it| it.play().is_some() && it.status().unwrap().steps > 3);
+        }
+    };
+    host.choose_to_host("Skirmish");
+    host.type_in("Seed", "8675");
+    play_together(&mut host, &mut guest);
+    host.push("Pause");
+    let arranged = [(&mut host, Key::Num1), (&mut guest, Key::Num2)].map(|(window, group)| {
+        window.wait(|it| it.shown().is_paused());
+        let select = window.harness.state().shell.settings.keys.of(Hotkey::SelectAll);
+        for (modifiers, key) in [(Modifiers::NONE, select), (Modifiers::COMMAND, group)] {
+            window.harness.key_press_modifiers(modifiers, key);
+            window.harness.run_steps(2);
+        }
+        window.play().unwrap().viewpoint()
+    });
+    host.push_all(["Menu", "Save"]);
+    host.type_in("Name of the save", "Hana and Gil");
+    host.push("Save");
+    host.wait(|it| it.status().unwrap().saves == 1);
+    let attachment = Attachment::read(&home::save_path("Hana and Gil").unwrap()).unwrap();
+    assert_eq!(Vec::from_iter(attachment.parts.keys()), ["label"]);
+    guest.harness.state_mut().end_match();
+    host.harness.state_mut().end_match();
+
+    host.push("Load");
+    host.type_in("Search", "hana and");
+    host.push("Host it for others");
+    host.see("saved at");
+    host.type_in("Listen on", "127.0.0.1:0");
+    assert_eq!(host.text_in("Listen on"), "127.0.0.1:0");
+    play_together(&mut host, &mut guest);
+    assert!(host.shown().is_paused());
+    assert_eq!([&host, &guest].map(|it| it.play().unwrap().viewpoint()), arranged);
+}
+
+#[test]
 fn a_released_save_is_listed_among_hundreds_and_deleted_alone() {
     let mut window = Window::open("Dee");
     let fixture =
