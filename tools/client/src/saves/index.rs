@@ -48,12 +48,11 @@ impl StoredFile {
 
     /// Reads the label and the picture, if that needs no decoding of the match.
     fn read_quickly(&self) -> Option<(Label, Option<ColorImage>)> {
-        let mut parts = Attachment::read(&self.path).unwrap_or_default().parts;
+        let parts = Attachment::read(&self.path).unwrap_or_default().parts;
         let label = parts.get(LABEL).and_then(|bytes| Label::decode(bytes));
-        let Some(label) = label else {
-            return Some((Label::decode(&std::fs::read(self.label_path()).ok()?)?, None));
-        };
-        let png = parts.remove(PICTURE).or_else(|| own_views::picture(label.match_id, label.tick));
+        let label = label.or_else(|| Label::decode(&std::fs::read(self.label_path()).ok()?))?;
+        let own = || own_views::picture(label.match_id, label.tick).filter(|_| !parts.is_empty());
+        let png = parts.get(PICTURE).cloned().or_else(own);
         Some((label, png.and_then(|png| picture::decode(&png))))
     }
 
