@@ -55,7 +55,7 @@ impl Benchmarks {
         {
             (self.entries[entry].result, self.run) = (Some(result), None);
         }
-        widgets::page(ui, tr!("Benchmarks"), vec2(860.0, 600.0), |ui| {
+        widgets::page(ui, tr!("Benchmarks"), vec2(860.0, 690.0), |ui| {
             let next = widgets::footer(ui, |ui| {
                 let back = super::back(ui);
                 back.or(widgets::rightmost(ui, |ui| self.buttons(ui, shell)))
