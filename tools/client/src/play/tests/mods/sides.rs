@@ -13,9 +13,9 @@ fn colours_tooltips_and_gifts_follow_a_stance() {
         rig.look(Pos2::new(600.0, 0.0));
         let mut colours = vec![of_pink];
         for (stance, name, allies) in [
-            (Stance::Neutral, "Blue (neutral)", 1),
-            (Stance::Allied, "Blue (ally)", 2),
-            (Stance::Hostile, "Blue (enemy)", 1),
+            (Stance::Neutral, "Beacon (neutral)", 1),
+            (Stance::Allied, "Beacon (ally)", 2),
+            (Stance::Hostile, "Beacon (enemy)", 1),
         ] {
             director.apply(&mut rig, [Edit::SetStance(red, blue, stance)]);
             let colour = rig.play().palette.of(blue);
