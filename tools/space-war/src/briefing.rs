@@ -156,4 +156,29 @@ mod tests {
         assert!(received.alert.is_some() && !received.notifications.is_empty(), "{received:?}");
         assert_eq!(Briefing::read(&bytes[1..]), Briefing::default());
     }
+
+    #[test]
+    fn contingents_leave_out_cloaked_ships_and_other_sides_battles() {
+        let ship = |faction, ship, x| {
+            format!("{{ faction = '{faction}', ship = '{ship}', count = 2, at = [{x}, 0] }}")
+        };
+        let near =
+            [ship("a", "dart", -1500), ship("b", "lancer", 1500), ship("b", "prowler", 1000)];
+        let far = [ship("b", "dart", -1500), ship("c", "dart", 1500)];
+        let text = format!(
+            "faction = [{}]\nplanet = [{{ name = 'P', fleet = [{}] }}, {{ name = 'Q', fleet = [{}] }}]",
+            ["a", "b", "c"].map(|it| format!("{{ name = '{it}', kind = 'player' }}")).join(", "),
+            near.join(", "),
+            far.join(", ")
+        );
+        let game = phalanx_factions::base_game();
+        let setup = Scenario::parse(text.as_bytes(), "test.toml", &game).unwrap().setup;
+        let start = Frame::create(&game, &setup, 1).unwrap();
+        let mut host = Authority::new(game.clone(), start.into(), Workers::new(1), Pace::Inline);
+        let frame = (0..30).map(|_| host.advance().unwrap().snapshot).last().unwrap();
+        let sent = Briefing::read(&Briefing::for_seat(&game, &frame, 0).to_bytes()).contingents;
+        let name = |it: &Contingent| &setup.rules.ship_types[usize::from(it.ship_type)].name[..];
+        let sent = Vec::from_iter(sent.iter().map(|it| (name(it), it.ships)));
+        assert_eq!(sent, [("dart", 2), ("lancer", 2)]);
+    }
 }

@@ -12,6 +12,8 @@ pub(super) const USUAL_ZOOM: f32 = 0.6;
 const FIGHT_ZOOM: f32 = 0.9;
 /// The space that is left round the ships, in world units.
 const MARGIN: f32 = 110.0;
+/// A ship that is this near to the firing is part of the fight.
+const NEARBY: f32 = 450.0;
 /// The most ships that are examined to find a fight.
 const MAX_SAMPLE: usize = 2048;
 /// One in this many fighters at each edge is left out, so that a straggler does not shrink the rest.
@@ -68,17 +70,21 @@ impl Play {
         let sample = firing().step_by(firing().count() / MAX_SAMPLE + 1);
         let pairs = sample.filter_map(|ship| Some([ship, planet.ship(ship.target()?)?]));
         let fighters = pairs.filter(|pair| pair.iter().all(is_seen)).flatten();
-        let (x, y): (Vec<_>, Vec<_>) = fighters
-            .map(|it| float(it.position()).into())
-            .collect::<Vec<(f32, f32)>>()
-            .into_iter()
-            .unzip();
-        let [x, y] = [x, y].map(|mut values| {
+        let shots = planet.shots().step_by(planet.shots().len() / MAX_SAMPLE + 1);
+        let victims = shots.filter_map(|shot| planet.ship(shot.target())).filter(is_seen);
+        let places = Vec::from_iter(fighters.chain(victims).map(|it| float(it.position())));
+        let [x, y] = [0, 1].map(|axis| {
+            let mut values = Vec::from_iter(places.iter().map(|at| at[axis]));
             values.sort_by(f32::total_cmp);
             let skipped = values.len() / STRAGGLERS;
             Some(*values.get(skipped)?..=values[values.len() - 1 - skipped])
         });
-        Some(Rect::from_x_y_ranges(x?, y?))
+        // A ship that is reloading or closing in has no target, so those nearby are included.
+        let core = Rect::from_x_y_ranges(x?, y?);
+        let (near, sprites) = (core.expand(NEARBY), self.scene.sprites());
+        let sample = sprites.iter().step_by(sprites.len() / MAX_SAMPLE + 1);
+        let nearby = sample.map(|sprite| Pos2::from(sprite.to)).filter(|&at| near.contains(at));
+        Some(nearby.fold(core, |bounds, at| bounds.union(Rect::from_pos(at))))
     }
 
     /// Fits `bounds` into `room`, which is a part of the screen.

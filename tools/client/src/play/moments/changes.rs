@@ -100,7 +100,12 @@ impl Change<'_> {
         // A flagship that has been given away is no loss.
         let lost = |world: &World| world.faction(owner).map(FactionView::ships_lost);
         let has_suffered = lost(self.after) > lost(self.before) || planet.threat_to(owner) > 0;
-        let has_lost_flagship = led_by.is_some() && led_by != is_led_by && has_suffered;
+        // Scrapping a flagship disbands its fleet, which is no news to whoever did it.
+        let is_at_peace = |it: PlanetView<'_>| it.threat_to(owner) == 0;
+        let is_disbanded =
+            now.is_none() && self.before.planet(place.planet).is_some_and(is_at_peace);
+        let has_lost_flagship =
+            led_by.is_some() && led_by != is_led_by && has_suffered && !is_disbanded;
         if has_lost_flagship {
             remnants.insert(key);
         } else if is_led_by.is_some() {

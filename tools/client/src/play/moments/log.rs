@@ -97,11 +97,14 @@ impl Log {
         let mut clicked = None;
         for Entry { number, tick, moment } in self.entries.iter().rev() {
             let (time, text) = (words::clock(*tick), &moment.text);
+            let is_picked = picked == Some(*number);
+            let [faint, ink] =
+                if is_picked { [look::TEXT; 2] } else { [look::FAINT, moment.kind.colour()] };
             let parts = (
-                RichText::new(&time).monospace().size(12.0).color(look::FAINT),
-                RichText::new(text).size(13.0).color(moment.kind.colour()),
+                RichText::new(&time).monospace().size(12.0).color(faint),
+                RichText::new(text).size(13.0).color(ink),
             );
-            let mut row = Button::selectable(picked == Some(*number), parts).wrap();
+            let mut row = Button::selectable(is_picked, parts).wrap();
             if moment.report.is_some() {
                 row = row.right_text(RichText::new(tr!("Report")).size(11.0).color(look::TEXT));
             }

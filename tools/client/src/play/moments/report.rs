@@ -66,6 +66,12 @@ pub(super) fn show(
     for line in advice {
         ui.label(small(line).color(look::ORDER));
     }
+    let blamed = report.camps.iter().flat_map(|it| &it.killers).map(|it| it.ships).sum();
+    let unexplained = report.camps.iter().map(CampReport::lost).sum::<u32>().saturating_sub(blamed);
+    if unexplained > 0 {
+        let count = words::count(unexplained);
+        ui.label(small(tr!("Lost to mines, abilities or unseen fire: {count}", count)).weak());
+    }
     if report.is_estimate {
         ui.label(
             small(tr!("The stream showed this battle only in part, so the counts are estimates."))
@@ -135,7 +141,7 @@ fn rows(ui: &mut Ui, all: &[Count], count: usize, style: Style<'_>) {
             if place + 1 == count && all.len() > count {
                 let rest = Vec::from_iter(all[count..].iter().map(|it| line(ui, it)));
                 let more = words::count(all[count..].iter().map(|it| it.ships).sum::<u32>());
-                ui.label(small(tr!("and {more} others", more)).weak())
+                ui.label(small(tr!("and {more} more", more)).weak())
                     .on_hover_text(rest.join("\n"));
             }
         });

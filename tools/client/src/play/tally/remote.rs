@@ -81,11 +81,12 @@ impl Census {
         };
         let [mut before, after] =
             [old, self].map(|it| Vec::from_iter(it.at(planet).filter(|it| it.0.0 == faction)));
-        if before.is_empty() || after.is_empty() {
+        let [was_listed, is_listed] = [old, self].map(|it| it.at(planet).next().is_some());
+        if !was_listed || !is_listed {
             let has = strengths(planet, viewer).find(|it| it.faction == faction);
             most = most.min(had.ships.saturating_sub(has.map_or(0, |it| it.ships)));
         }
-        if before.is_empty() {
+        if !was_listed {
             before.push(((faction, UNKNOWN.into()), had.ships));
         }
         for (who, ships) in &mut before {
