@@ -73,7 +73,7 @@ hotkeys! {
     Chat, Enter, "Chat";
     Ping, G, "Ping";
     QuickSave, F5, "Quick save";
-    LatestEvent, X, "Latest event";
+    LatestEvent, End, "Jump to the latest";
     Log, F2, "Event log";
     Encyclopedia, F1, "Encyclopedia";
     Overlay, F3, "Developer overlay";

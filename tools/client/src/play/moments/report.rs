@@ -141,8 +141,7 @@ fn rows(ui: &mut Ui, all: &[Count], count: usize, style: Style<'_>) {
             if place + 1 == count && all.len() > count {
                 let rest = Vec::from_iter(all[count..].iter().map(|it| line(ui, it)));
                 let more = words::count(all[count..].iter().map(|it| it.ships).sum::<u32>());
-                ui.label(small(tr!("and {more} more", more)).weak())
-                    .on_hover_text(rest.join("\n"));
+                ui.label(small(tr!("and {more} more", more)).weak()).on_hover_text(rest.join("\n"));
             }
         });
     }

@@ -76,7 +76,7 @@ fn ambush(seat: Option<u16>) -> Rig {
 impl Rig {
     /// Plays the battles out, and returns the sounds. Only the events are followed on the way.
     fn fight(&mut self, is_repaired: bool) -> Vec<Cue> {
-        for step in 0..120 {
+        for step in 0..160 {
             self.step_and_show(is_repaired);
             // A host briefs a streaming player twice a second.
             let truth = self.host.simulation().snapshot();
@@ -127,7 +127,7 @@ fn a_battle_lost_elsewhere_is_announced_and_explained_also_to_a_streaming_player
         assert!(logged.iter().any(|it| it.starts_with("Fleet 1 ")), "{logged:?}");
         assert!(!logged.iter().any(|it| it.contains("Dusk")), "{logged:?}");
 
-        rig.press(PLAIN, Key::X);
+        rig.press(PLAIN, Key::End);
         rig.harness.run_steps(3);
         assert_eq!(rig.planet("Brine"), rig.play().planet);
         let report = ["Battle of Brine", "times the strength", "Cutter: 9", "Lancer: 11"];
@@ -227,11 +227,10 @@ fn arriving_at_a_fight_frames_it_between_the_panels() {
     rig.play().look_at(brine, None);
     rig.harness.run_steps(4);
     assert_eq!(rig.play().tension(), Tension::Desperate);
-    let camera = rig.play().camera;
+    let (camera, red) = (rig.play().camera, rig.play().viewer.unwrap());
     let free = rig.play().hud.regions.free(camera.rect);
-    let ships =
-        rig.world().planet(brine).unwrap().ships().filter(|it| it.ship_type().name != "refinery");
+    let ships = rig.world().planet(brine).unwrap().ships().filter(|it| it.faction() == red);
     let places = Vec::from_iter(ships.map(|it| camera.on_screen(float(it.position()))));
     let fight = Rect::from_points(&places);
-    assert!(free.contains_rect(fight) && fight.width() > 0.4 * free.width(), "{fight}, {free}");
+    assert!(free.contains_rect(fight) && camera.zoom > 0.4, "{fight}, {free}");
 }

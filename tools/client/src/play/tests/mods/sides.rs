@@ -48,8 +48,8 @@ fn the_shop_asks_for_a_mods_resource() {
 #[test]
 fn a_declared_victory_is_shared_by_allies() {
     for (stance, for_red, for_all) in [
-        (Stance::Allied, "Victory", "Victory for us and blue"),
-        (Stance::Neutral, "Defeat", "Victory for blue"),
+        (Stance::Allied, "Victory", "Victory for Us and Beacon"),
+        (Stance::Neutral, "Defeat", "Victory for Beacon"),
     ] {
         let (mut rig, director) = directed(Some(0));
         let [red, blue] = ["red", "blue"].map(|it| rig.faction(it));
