@@ -16,6 +16,7 @@ use crate::app::{App, Start};
 use crate::gpu::Renderer;
 use crate::sound::Speaker;
 
+const TITLE: &str = "Phalanx";
 const NEEDS_OPENGL: &str = "the window needs OpenGL 3.3, or OpenGL ES 3";
 const DRIVER_ADVICE: &str = "Install or update your graphics driver (on Debian or Ubuntu: libgl1, libegl1 and libgl1-mesa-dri)";
 const LIBRARY_ADVICE: &str = "Check that the display is running, and that its libraries are installed (on Debian or Ubuntu: libxkbcommon-x11-0, libxcursor1 and libxi6)";
@@ -75,7 +76,7 @@ fn show(app: &mut App) -> Result<(), String> {
         Ok(Box::new(window))
     });
     // winit panics where one of its libraries is missing.
-    match catch_unwind(AssertUnwindSafe(|| eframe::run_native("Phalanx", options, create))) {
+    match catch_unwind(AssertUnwindSafe(|| eframe::run_native(TITLE, options, create))) {
         Ok(Ok(())) => Ok(()),
         Ok(Err(error @ (eframe::Error::Winit(_) | eframe::Error::WinitEventLoop(_)))) => {
             Err(format!("the display cannot be opened: {}. {LIBRARY_ADVICE}", last_part(&error)))
@@ -118,6 +119,7 @@ impl eframe::App for Window<'_> {
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        ui.accesskit_node_builder(egui::accesskit_root_id(), |window| window.set_label(TITLE));
         self.app.ui(ui);
     }
 

@@ -21,7 +21,7 @@ pub(super) fn name(path: &Path, label: Option<&Label>) -> String {
     };
     let short = made_up.split('.').next().and_then(|it| it.split("-step-").next());
     let short = short.unwrap_or_default().replace('-', " ");
-    let title = words::capital(label.map_or(&short, |it| &it.title));
+    let title = words::title(label.map_or(&short, |it| &it.title));
     match path.extension().and_then(|it| it.to_str()) {
         Some("save") if made_up.contains(".step") => tr!("{title} (earlier autosave)", title),
         Some("save") => tr!("{title} (autosave)", title),
@@ -51,7 +51,7 @@ fn summary(ui: &Ui, name: &str, details: &Details) -> String {
         Details::Unreadable(_) => return tr!("It cannot be opened").into(),
     };
     let facts = [
-        (!name.contains(&label.title)).then(|| label.title.clone()),
+        Some(crate::text::term(&label.title)).filter(|title| !name.contains(title)),
         Some(words::clock(label.tick)),
         label.difficulty.as_ref().map(|it| crate::assets::title(ui, it)),
         (label.players.len() > 1).then(|| tr!("{count} players", count = label.players.len())),

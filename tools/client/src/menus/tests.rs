@@ -1,5 +1,6 @@
 //! Tests of the menus, with real sessions and no window.
 
+mod for_everyone;
 mod galaxy_options;
 mod invites;
 mod saves;

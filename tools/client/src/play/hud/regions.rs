@@ -159,7 +159,8 @@ impl Play {
             self.hud.regions.wanted[region.column()].push(3.0 * MIN_HEIGHT);
             return None;
         }
-        let area = Area::new(Id::unique(name)).fade_in(false).accessible_name(name);
+        let area =
+            Area::new(Id::unique(name)).fade_in(false).accessible_name(crate::text::term(name));
         let shown = area.anchor(anchor(region), Vec2::ZERO).constrain_to(room).show(ui, |ui| {
             ui.set_max_width(room.width());
             ui.spacing_mut().item_spacing.y = GAP;

@@ -113,7 +113,12 @@ impl Play {
         let mut picked = None;
         for of_type in &self.chosen.types {
             let Some(ship) = of_type.example(cx.world) else { continue };
-            let tile = widgets::tile(ui, &tr!("Selected {ship}", ship = of_type.name), TILE, false);
+            let tile = widgets::tile(
+                ui,
+                &tr!("Selected {ship}", ship = crate::text::term(&of_type.name)),
+                TILE,
+                false,
+            );
             let (painter, rect) = (ui.painter(), tile.rect);
             let icon = Rect::from_center_size(rect.center() - vec2(0.0, 7.0), Vec2::splat(32.0));
             self.icons.paint(painter, &of_type.name, icon, self.palette.of(self.viewer));

@@ -64,8 +64,12 @@ impl Play {
             let (lock, aim) = (own.require_blueprint(kind), Some(Aim::Build(kind.name.clone())));
             let has_resources = cx.world.require_resources(own.key(), &kind.resource_cost, 1);
             let can_pay = own.treasury().require_for(kind, 1);
-            let tile =
-                widgets::tile(ui, &tr!("Build {name}", name = kind.name), TILE, self.aim == aim);
+            let tile = widgets::tile(
+                ui,
+                &tr!("Build {name}", name = crate::text::term(&kind.name)),
+                TILE,
+                self.aim == aim,
+            );
             let (painter, rect) = (ui.painter().with_clip_rect(tile.rect), tile.rect);
             let dim = |colour: Color32| colour.gamma_multiply(if lock.is_ok() { 1.0 } else { 0.3 });
             let icon = Rect::from_center_size(rect.center() - vec2(0.0, 1.0), Vec2::splat(32.0));
@@ -111,7 +115,7 @@ impl Play {
                 .min_size(vec2(194.0, 28.0));
             let response = ui
                 .add(button)
-                .accessible_name(tr!("Research {name}", name = upgrade.name))
+                .accessible_name(tr!("Research {name}", name = crate::text::term(&upgrade.name)))
                 .on_hover_text(assets::translate(ui, &upgrade.description));
             match verdict {
                 _ if !response.clicked() || is_awaited => {}

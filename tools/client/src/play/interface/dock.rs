@@ -118,7 +118,11 @@ pub(super) fn collapsible(
     ui.scope(|ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().interact_size.y) = (2.0, 18.0);
         ui.horizontal(|ui| {
-            state.show_toggle_button(ui, egui::collapsing_header::paint_default_icon);
+            let (name, is_open) = (title.text(), state.is_open());
+            let toggle = state.show_toggle_button(ui, egui::collapsing_header::paint_default_icon);
+            let name =
+                if is_open { tr!("Collapse {name}", name) } else { tr!("Expand {name}", name) };
+            toggle.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &name));
             widgets::rightmost(ui, |ui| {
                 if let Some(left) = countdown {
                     ui.label(RichText::new(left).monospace().size(14.0).color(look::WARNING));

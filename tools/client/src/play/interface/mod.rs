@@ -72,7 +72,14 @@ fn name_keys(text: &str, keys: &Keys) -> String {
 impl Play {
     /// One of a widget's texts, as the player reads it.
     fn text_of(&self, ctx: &Context, widget: &Widget, template: &str) -> String {
-        widget.fill(&name_keys(&assets::translate(ctx, template), &self.interface.keys))
+        let mut text = name_keys(&assets::translate(ctx, template), &self.interface.keys);
+        for (name, value) in &widget.values {
+            let term = crate::text::term(value);
+            if term != *value {
+                text = text.replace(&format!("{{{name}}}"), &term);
+            }
+        }
+        widget.fill(&text)
     }
 
     pub(super) fn play_widget_sounds(&mut self, ctx: &Context, world: &World) {

@@ -26,7 +26,7 @@ const REFUSING: [&str; 5] = [
     "engine/src/step/execute.rs",
 ];
 /// The keys of content files whose values the window shows.
-const SHOWN_KEYS: [&str; 6] = ["name", "description", "label", "text", "title", "team"];
+const SHOWN_KEYS: [&str; 7] = ["name", "button", "description", "label", "text", "title", "team"];
 
 #[test]
 fn the_template_lists_every_text() {
@@ -54,7 +54,9 @@ fn write() -> String {
     let narration = read(&root().join("tools/app/src/narration.rs"));
     let narrated = |function| {
         let body = narration.split_once(function).and_then(|(_, rest)| rest.split_once("\n}\n"));
-        literals(body.expect("the function is there").0).into_iter().map(|it| it.1)
+        literals(body.expect("the function is there").0)
+            .into_iter()
+            .map(|it| with_named_placeholders(&it.1))
     };
     template.add("A player's condition", narrated("fn condition("));
 
@@ -108,14 +110,17 @@ impl Template {
         for (name, source) in files(&root().join(place), extension) {
             let source = source.split("#[cfg(test)]\nmod tests {").next().unwrap_or_default();
             let texts = literals(source).into_iter().filter(|(code, text)| is_text(code, text));
-            self.add(&name, texts.map(|it| it.1));
+            let is_format = |code: &str| code.trim_end().ends_with("format!(");
+            let source = |(code, text): (String, String)| {
+                if is_format(&code) { with_named_placeholders(&text) } else { text }
+            };
+            self.add(&name, texts.map(source));
         }
     }
 
     /// Adds the texts that are not listed yet. The first match is used, so the longest come first.
     fn add(&mut self, origin: &str, texts: impl IntoIterator<Item = String>) {
-        let texts = texts.into_iter().map(|it| with_named_placeholders(&it));
-        let mut new = Vec::from_iter(texts.filter(|it| self.listed.insert(it.clone())));
+        let mut new = Vec::from_iter(texts.into_iter().filter(|it| self.listed.insert(it.clone())));
         new.sort_by_key(|it| it.contains('{').then(|| std::cmp::Reverse(literal_len(it))));
         if !new.is_empty() {
             self.text += &format!("\n# {origin}\n");
@@ -210,6 +215,8 @@ fn shown_values(value: &Value, texts: &mut Vec<String>) {
         let is_shown =
             |text: &&str| SHOWN_KEYS.contains(&&**key) && (key != "name" || !text.contains('.'));
         texts.extend(value.as_str().filter(is_shown).map(String::from));
+        let hacks = value.as_table().filter(|_| key == "offered");
+        texts.extend(hacks.into_iter().flat_map(|it| it.keys().cloned()));
         shown_values(value, texts);
     }
 }
