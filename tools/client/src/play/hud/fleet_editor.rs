@@ -56,10 +56,6 @@ impl Play {
             .sum();
         let berths = fleet.flagship_type().flagship.as_ref().map_or(0, |it| it.berths);
         ui.horizontal(|ui| {
-            changes.extend(self.fleet_name(ui, fleet));
-            ui.add(Label::new(tr!("{used}/{berths} berths", used, berths)).truncate());
-        });
-        ui.horizontal(|ui| {
             let refill = ui.checkbox(&mut refills, tr!("Refill"));
             if refill.on_hover_text(tr!("Whether factories keep it full")).changed() {
                 changes.push(FleetChange::Refill(refills));
@@ -71,10 +67,6 @@ impl Play {
             {
                 self.aim = Some(Aim::RallyPoint(fleet.key()));
             }
-            let clear =
-                ui.add_enabled(fleet.rally().is_some(), Button::new(tr!("Follow flagship")));
-            let tip = tr!("Remove its rally point, so that its new ships go to its flagship.");
-            changes.extend(clear.on_hover_text(tip).clicked().then_some(FleetChange::Rally(None)));
             let recruits = self.chosen.others();
             let tip =
                 tr!("Add the selected ships to it. Select the ships, and Shift-click the fleet.");
@@ -82,6 +74,8 @@ impl Play {
             if enlist.on_hover_text(tip).on_disabled_hover_text(tip).clicked() {
                 changes.push(FleetChange::Enlist(Part::joint_selection(recruits)));
             }
+            let text = tr!("{used}/{berths} berths, {fleet}", used, berths, fleet = fleet.name());
+            ui.add(Label::new(text).truncate());
         });
         let is_made = |it: &&ShipType| {
             it.speed.bits() > 0 && it.flagship.is_none() && own.require_blueprint(it).is_ok()
@@ -106,6 +100,13 @@ impl Play {
                     ));
                 }
             }
+        });
+        ui.horizontal(|ui| {
+            changes.extend(self.fleet_name(ui, fleet));
+            let clear =
+                ui.add_enabled(fleet.rally().is_some(), Button::new(tr!("Follow flagship")));
+            let tip = tr!("Remove its rally point, so that its new ships go to its flagship.");
+            changes.extend(clear.on_hover_text(tip).clicked().then_some(FleetChange::Rally(None)));
         });
         changes.into_iter().for_each(|change| self.act(Action::Fleet(fleet.key(), change)));
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use egui::{Align2, Image, RichText, Role, Ui, Vec2, WidgetInfo, vec2};
 use phalanx_sim::{Resource, World};
 
-use super::{MARGIN, TOP_BAR_HEIGHT};
+use super::MARGIN;
 use crate::assets;
 use crate::look::{self, widgets, words};
 use crate::play::Play;
@@ -28,9 +28,9 @@ impl Play {
     }
 
     /// Shows the resources in rows beneath the top bar. Returns the lower edge of the last row.
-    pub(super) fn resources_below_bar(&self, ui: &Ui, world: &World) -> f32 {
+    pub(super) fn resources_below_bar(&self, ui: &Ui, world: &World, top: f32) -> f32 {
         let room = self.camera.rect.width() - 4.0 * MARGIN;
-        let offset = vec2(0.0, TOP_BAR_HEIGHT);
+        let offset = vec2(0.0, top);
         widgets::pinned(ui, "resources", Align2::LEFT_TOP, offset, |ui| {
             let panel = look::panel().inner_margin(vec2(8.0, 2.0)).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;

@@ -16,7 +16,7 @@ impl Play {
     /// Returns the bar's lower edge.
     pub(super) fn top_bar(&mut self, ui: &Ui, cx: &Cx<'_>) -> f32 {
         let mut has_room = true;
-        widgets::pinned(ui, "top bar", Align2::LEFT_TOP, Vec2::ZERO, |ui| {
+        let bar = widgets::pinned(ui, "top bar", Align2::LEFT_TOP, Vec2::ZERO, |ui| {
             look::panel().corner_radius(0).show(ui, |ui| {
                 ui.set_width(self.camera.rect.width() - 18.0);
                 ui.set_height(TOP_BAR_HEIGHT - 18.0);
@@ -28,9 +28,10 @@ impl Play {
                     has_room = self.resources_in_bar(ui, cx.world);
                     widgets::rightmost(ui, |ui| self.time_and_views(ui, cx));
                 });
-            });
+            })
         });
-        if has_room { TOP_BAR_HEIGHT } else { self.resources_below_bar(ui, cx.world) }
+        let bottom = bar.response.rect.bottom();
+        if has_room { TOP_BAR_HEIGHT } else { self.resources_below_bar(ui, cx.world, bottom) }
     }
 
     fn alert(&self, ui: &mut Ui, cx: &Cx<'_>) {

@@ -213,7 +213,7 @@ fn what_is_typed_into_chat_gives_no_order() {
 #[test]
 fn a_spectator_gives_no_command() {
     let mut rig = Rig::seated(None);
-    rig.push_all(["View: Everyone", "Red"]);
+    rig.push_all(["View: Everyone", "Ranger"]);
     rig.look(Pos2::ZERO);
     rig.select_cutters();
     rig.click(RIGHT, PLAIN, [300.0, -200.0]);

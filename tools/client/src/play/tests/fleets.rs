@@ -225,3 +225,18 @@ fn a_queue_is_made_and_reordered_by_mouse_alone() {
         [Order::Move(points[1]), Order::Move(points[0]), Order::TravelSafely(rig.planet("Brine"))];
     assert_eq!(reordered, [Action::orders(ships, orders)]);
 }
+
+#[test]
+fn a_fleet_is_renamed_when_the_player_leaves_the_field_and_typing_gives_no_order() {
+    let (mut rig, [_, fleet, _]) = Rig::with_three_fleets();
+    rig.click_fleet(PLAIN, fleet);
+    rig.push("Fleet");
+    rig.harness.get_by_label("Fleet name").focus();
+    rig.harness.run_steps(2);
+    rig.press(Modifiers::COMMAND, Key::A);
+    rig.press(PLAIN, Key::S);
+    rig.harness.event(Event::Text("Spear".into()));
+    rig.press(PLAIN, Key::Enter);
+    assert_eq!(rig.actions(), [Action::Fleet(fleet, FleetChange::Rename("Spear".into()))]);
+    assert!(!rig.play().chat.is_open());
+}

@@ -53,15 +53,13 @@ fn no_labels_overlap_on_a_map_of_eighty_planets() {
         rig.host = Authority::new(game.clone(), frame.into(), Workers::new(1), Pace::Inline);
         let snapshot = rig.host.advance().unwrap().snapshot;
         assert!(snapshot.world().planets().len() >= 80);
-        rig.play().show(snapshot, Arrival::default(), 0.0);
-        rig.play().galaxy = Default::default();
+        *rig.play() = Play::new(&rig.harness.ctx.clone(), game, snapshot, None).unwrap();
         rig.play().galaxy.is_open = true;
         for size in [vec2(1100.0, 620.0), vec2(1529.0, 860.0)] {
             rig.harness.set_size(size);
             rig.harness.run_steps(2);
             let named =
                 rig.check_labels(&[LabelKind::Caption, LabelKind::Strengths, LabelKind::Name]);
-            eprintln!("{layout:?} {size} {named}");
             assert!(named >= 60, "{layout:?} has only {named} labels");
         }
     }
