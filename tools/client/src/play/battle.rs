@@ -1,7 +1,7 @@
 //! The view of one planet, and what the mouse does in it.
 
 use egui::{PointerButton, Pos2, Rect, Ui};
-use phalanx_sim::{Gate, Order, PlanetView, ShipKey, ShipView, World};
+use phalanx_sim::{Gate, Order, PlanetView, ShipView, World};
 
 use super::choice::Choice;
 use super::mouse::{self, Gesture};
@@ -88,13 +88,12 @@ impl Play {
                 None => Vec::new(),
             },
         };
-        let mut keys: Vec<ShipKey> = ships.iter().map(|ship| ship.key()).collect();
-        if modifiers.shift {
-            let unpicked = matches!(keys[..], [one] if from.is_none() && self.chosen.at(planet.key()).contains(&one));
-            let unpicked = keys.pop_if(|_| unpicked);
-            keys.extend(self.chosen.keys().filter(|&key| Some(key) != unpicked));
+        let (world, choice) = (planet.world(), Choice::of([], ships.iter().map(|it| it.key())));
+        match (modifiers.shift, &ships[..], from) {
+            (false, ..) => self.choose(world, choice),
+            (true, [_], None) => self.toggle_choice(world, choice),
+            (true, ..) => self.add_choice(world, choice),
         }
-        self.choose(planet.world(), Choice::Ships(keys.into_iter().collect()));
     }
 
     fn look_through(&mut self, planet: PlanetView<'_>, gate: Gate) {

@@ -188,6 +188,7 @@ impl Chosen {
         &self.others
     }
 
+    #[cfg(test)]
     pub(super) fn keys(&self) -> impl Iterator<Item = ShipKey> {
         self.parts.iter().flat_map(|part| part.ships.iter().copied())
     }

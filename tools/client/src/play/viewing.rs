@@ -169,6 +169,10 @@ impl Play {
         }
     }
 
+    pub(super) fn add_choice(&mut self, world: &World, choice: Choice) {
+        self.choose(world, self.chosen.with(&Chosen::new(choice, world, self.viewer)));
+    }
+
     /// Adds `choice` to the selection or, if all of it is selected, takes it out.
     pub(super) fn toggle_choice(&mut self, world: &World, choice: Choice) {
         self.choose(world, self.chosen.toggled(&Chosen::new(choice, world, self.viewer)));

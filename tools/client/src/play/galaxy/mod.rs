@@ -15,7 +15,7 @@ use phalanx_sim::{FleetKey, Order, PlanetKey, Target, TargetKind, World};
 #[cfg(test)]
 pub(super) use {knowledge::Sight, labels::Kind as LabelKind, odds::Verdict};
 
-use super::choice::{Choice, Chosen};
+use super::choice::Choice;
 use super::mouse::{self, Gesture};
 use super::orders::Aim;
 use super::queue::Queueing;
@@ -184,9 +184,7 @@ impl Play {
         }
         match (Choice::of(fleets, []), planet) {
             (Choice::Nothing, Some(planet)) if !adds => self.look_at(planet, None),
-            (choice, _) if adds && gesture.from.is_some() => {
-                self.choose(world, self.chosen.with(&Chosen::new(choice, world, self.viewer)));
-            }
+            (choice, _) if adds && gesture.from.is_some() => self.add_choice(world, choice),
             (choice, _) if adds => self.toggle_choice(world, choice),
             (choice, _) if gesture.is_double => self.choose_or_visit(world, choice),
             (choice, _) => self.choose(world, choice),
