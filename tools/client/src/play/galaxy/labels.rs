@@ -161,7 +161,9 @@ impl Play {
         let mut all = Vec::from_iter(world.planets().map(|it| (it, self.knowledge(it))));
         let homes = self.homes(world);
         all.sort_by_key(|(planet, known)| {
-            let is_landmark = planet.key() == self.planet || homes.contains_key(&planet.key());
+            let has_fleet = self.hud.fleets.reports().iter().any(|it| it.planet == planet.key());
+            let is_landmark =
+                has_fleet || planet.key() == self.planet || homes.contains_key(&planet.key());
             let is_contested = known.friendly > 0 && known.hostile > 0;
             let is_frontier = known.sight == Sight::Seen && known.hostile > 0;
             (!is_contested, !is_landmark, !is_frontier, known.sight == Sight::Unexplored)

@@ -23,9 +23,6 @@ use super::{Camera, Cx, Play, marks};
 use crate::gpu::Picture;
 use crate::look::{ORDER, TEXT};
 
-/// The panels take this many frames to settle after the map opens.
-const SETTLING_FRAMES: u64 = 3;
-
 #[derive(Default)]
 pub(super) struct Galaxy {
     pub(super) is_open: bool,
@@ -34,19 +31,8 @@ pub(super) struct Galaxy {
     /// The camera of the last frame that showed the map.
     shown: Option<Camera>,
     chart: chart::Chart,
-    room: Option<Room>,
     pub(super) labels: Vec<labels::Label>,
     takes_safest_route: bool,
-}
-
-/// The part of the screen that the map is fitted into. It is chosen as the map opens, so that a
-/// panel that comes later does not move the planets under the pointer.
-struct Room {
-    rect: Rect,
-    /// The middle of the screen when it was chosen.
-    middle: Rect,
-    first_frame: u64,
-    last_frame: u64,
 }
 
 impl Galaxy {
@@ -80,27 +66,14 @@ impl Galaxy {
         let badges = self.labels.iter().flat_map(labels::Label::badges);
         badges.filter(|it| it.0.intersects(area)).flat_map(|it| it.1.fleets.clone()).collect()
     }
-
-    fn choose_room(&mut self, frame: u64, middle: Rect, free: Rect) -> Rect {
-        let last = self.room.take().filter(|it| it.middle == middle && frame <= it.last_frame + 1);
-        let first_frame = last.as_ref().map_or(frame, |it| it.first_frame);
-        let rect = match last {
-            Some(last) if frame >= first_frame + SETTLING_FRAMES => last.rect,
-            _ if free.height() > middle.height() / 2.0 => free,
-            _ => middle,
-        };
-        self.room = Some(Room { rect, middle, first_frame, last_frame: frame });
-        rect
-    }
 }
 
 impl Play {
     pub(super) fn galaxy_view(&mut self, ui: &Ui, cx: &Cx<'_>) {
         let (screen, pointer, regions) = (self.camera.rect, mouse::hover(ui), &self.hud.regions);
         let (galaxy, middle) = (&mut self.galaxy, regions.middle(screen));
-        let room = galaxy.choose_room(ui.cumulative_frame_nr(), middle, regions.free(screen));
         galaxy.chart.update(cx.world, middle.size());
-        let fitted = galaxy.chart.fit(room, screen);
+        let fitted = galaxy.chart.fit(regions.map(screen), screen);
         let mut camera = galaxy.camera.map_or(fitted, |it| Camera { rect: screen, ..it });
         let bounds = galaxy
             .chart

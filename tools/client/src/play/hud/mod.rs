@@ -72,6 +72,7 @@ impl Play {
         self.notices(ui);
         self.advice(ui, cx.world);
         self.guide(ui, cx.world);
+        self.hud.regions.reserve_for_map();
         self.dialog(ui, cx.world);
         if !self.report_panel(ui, cx) {
             self.battle_panel(ui, cx.world);

@@ -50,6 +50,8 @@ pub(in crate::play) struct Regions {
     wanted: [Vec<f32>; 3],
     /// What was left of the middle column at the end of the last frame.
     free: Rect,
+    /// What the panels that stay for long leave of the middle column.
+    map: Rect,
 }
 
 impl Default for Regions {
@@ -60,6 +62,7 @@ impl Default for Regions {
             limits: [f32::INFINITY; 3],
             wanted: Default::default(),
             free: Rect::NOTHING,
+            map: Rect::NOTHING,
         }
     }
 }
@@ -86,6 +89,18 @@ impl Regions {
     pub(in crate::play) fn free(&self, screen: Rect) -> Rect {
         let middle = self.middle(screen);
         Some(middle.intersect(self.free)).filter(Rect::is_positive).unwrap_or(middle)
+    }
+
+    /// Gives the galaxy map what is left of the middle. Later panels are brief, and may cover it.
+    pub(super) fn reserve_for_map(&mut self) {
+        self.map = self.unused[Region::Top.column()];
+    }
+
+    /// The part of the middle that the galaxy map fits in. It is at least half as high.
+    pub(in crate::play) fn map(&self, screen: Rect) -> Rect {
+        let middle = self.middle(screen);
+        let left = middle.with_min_y(self.map.top().min(middle.center().y).max(middle.top()));
+        if self.map.is_finite() { left } else { middle }
     }
 
     /// The most space that the next panel of a region may take.

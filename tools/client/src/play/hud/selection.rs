@@ -51,7 +51,9 @@ impl Play {
             look::panel().show(ui, |ui| {
                 ui.set_width((room - 18.0).clamp(150.0, MAX_WIDTH));
                 let style = ui.style_mut();
-                style.text_styles.insert(TextStyle::Button, FontId::proportional(13.5));
+                style.text_styles.extend(
+                    [TextStyle::Body, TextStyle::Button].map(|it| (it, FontId::proportional(13.5))),
+                );
                 style.spacing.interact_size.y = 20.0;
                 style.spacing.button_padding = vec2(5.0, 1.0);
                 style.spacing.item_spacing = vec2(4.0, 3.0);

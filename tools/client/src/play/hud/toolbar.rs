@@ -14,7 +14,10 @@ impl Play {
     pub(super) fn toolbar(&mut self, ui: &Ui, cx: &Cx<'_>) {
         self.panel(ui, Region::Left, "toolbar", |play, ui| {
             let style = ui.style_mut();
-            style.text_styles.insert(TextStyle::Button, egui::FontId::proportional(13.5));
+            style.text_styles.extend(
+                [TextStyle::Body, TextStyle::Button]
+                    .map(|it| (it, egui::FontId::proportional(13.5))),
+            );
             style.spacing.button_padding = vec2(6.0, 3.0);
             style.spacing.item_spacing = vec2(3.0, 3.0);
             ui.horizontal_wrapped(|ui| {

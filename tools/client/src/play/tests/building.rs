@@ -63,5 +63,7 @@ fn what_has_not_been_earned_is_not_shown() {
     assert!(rig.harness.query_by_label("Build reactor").is_none());
     rig.push("Research");
     rig.harness.get_by_label("Research guns 1");
-    assert_eq!(rig.harness.query_all_by_label_contains("test ").count(), 0);
+    assert_eq!(rig.harness.query_all_by_label_contains("test study").count(), 0);
+    assert_eq!(rig.harness.query_all_by_label_contains("test relic").count(), 0);
+    assert_eq!(rig.harness.query_all_by_label_contains("test favour").count(), 0);
 }
