@@ -81,7 +81,8 @@ impl Sprite {
     /// The position at which the sprite is drawn when the fraction `phase` of a step has elapsed.
     #[inline]
     pub(crate) fn at(&self, phase: f32) -> Pos2 {
-        Pos2::from(self.from).lerp(self.to.into(), phase)
+        let ([x, y], [to_x, to_y]) = (self.from, self.to);
+        Pos2::new(x + (to_x - x) * phase, y + (to_y - y) * phase)
     }
 
     #[inline]

@@ -10,7 +10,7 @@ out vec4 colour;
 vec4 tractor(vec3 tint) {
     float spread = 0.2 + 0.8 * (0.5 + 0.5 * v_at.x), across = abs(v_at.y) / spread;
     float ripple = sin((v_at.x * v_look.x + across * across * v_look.y * 0.5) * 0.7 + u_frame.z * 12.0);
-    float light = below(across, 0.6, 0.4) * (0.1 + 0.26 * smoothstep(0.3, 1.0, ripple));
+    float light = below(across, 0.6, 0.4) * (0.04 + 0.15 * smoothstep(0.3, 1.0, ripple));
     return vec4(mix(tint, vec3(0.7, 1.0, 0.85), 0.3), 0.3) * light * min(0.25 + 1.3 * u_camera.z, 1.0);
 }
 

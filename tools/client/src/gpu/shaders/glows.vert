@@ -20,7 +20,7 @@ void main() {
         vec2 span = ends.zw - ends.xy + vec2(1e-3, 0.0);
         centre = ends.xy + span / 2.0;
         along = normalize(span);
-        size = vec2(length(span) * u_camera.z / 2.0, 1.2 * size.y);
+        size = vec2(length(span) * u_camera.z / 2.0, 0.85 * size.y);
     }
     v_at = corner(gl_VertexID);
     v_colour = vec4(a_colour.rgb, a_state.x / 255.0);

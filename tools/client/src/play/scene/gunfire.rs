@@ -74,10 +74,7 @@ impl Gunfire {
     ) -> Volley {
         let types = &source.planet.world().rules().ship_types;
         let (shots, glare) = sample(source, area);
-        let mut guns = Vec::from_iter(tracks.guns.iter().copied().filter(|it| {
-            !shots.is_empty() && area.contains(tracks.sprites[it.1 as usize].to.into())
-        }));
-        guns.sort_unstable();
+        let guns = guns_behind(&shots, tracks);
         let mut volley = Volley { glare, fired: vec![0; types.len()], ..Volley::default() };
         let mut earlier = std::mem::take(&mut self.flights);
         for shots in shots.chunk_by(|a, b| a.0 == b.0) {
@@ -124,6 +121,8 @@ impl Gunfire {
                 self.flights.push(flight);
             }
         }
+        // Otherwise one side's shots would always be drawn over the other's.
+        volley.shots.sort_by_key(|it| it.flags);
         volley
     }
 }
@@ -160,6 +159,18 @@ fn sample<'a>(source: &Source<'a>, area: Rect) -> (Vec<AimedShot<'a>>, Vec<Sprit
         shots.truncate(2 * MAX_SHOTS);
     }
     (shots, glare.sprites())
+}
+
+/// The guns that may have fired these shots, in order of their targets and types. A few others are
+/// among them, because the test is by the low bits of the target's key.
+fn guns_behind(shots: &[AimedShot<'_>], tracks: &Tracks) -> Vec<((ShipKey, u16), u32)> {
+    let place = |target: ShipKey| target.number() as usize & 0xffff;
+    let mut is_target = vec![false; 0x10000];
+    shots.iter().for_each(|it| is_target[place(it.0.0)] = true);
+    let mut guns = tracks.guns.clone();
+    guns.retain(|it| is_target[place(it.0.0)]);
+    guns.sort_unstable_by_key(|it| (u64::from(it.0.0.number()) << 16) | u64::from(it.0.1));
+    guns
 }
 
 /// Removes and returns the earlier shot that has flown `distance` towards `goal` and is now `at`.

@@ -7,7 +7,7 @@ use super::tracks::Tracks;
 use crate::gpu::{Glow, Sprite};
 use crate::units::{float, length};
 
-const MAX_TRACTORS: usize = 400;
+const MAX_TRACTORS: usize = 200;
 /// Below this zoom, tractor beams would only blur the fire, and are not drawn.
 const MIN_ZOOM_FOR_TRACTORS: f32 = 0.1;
 const WORMHOLE: Color32 = Color32::from_rgb(140, 100, 255);

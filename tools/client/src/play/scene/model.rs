@@ -87,8 +87,8 @@ impl Model {
         let (health, shield) = (self.hull.read(seen.hull), self.shield.read(seen.shield));
         let Self { radius, shape, flags, .. } = *self;
         let grain = (seen.key.number().wrapping_mul(0x9e37_79b1).wrapping_pow(2) >> 30) as u16;
-        let shape = shape + Sprite::GRAIN * grain + Sprite::STYLE * u16::from(style);
-        let facing = Default::default();
+        let shape = shape | (Sprite::GRAIN * grain) | (Sprite::STYLE * u16::from(style));
+        let facing = [[0; 2]; 2];
         Sprite { from: at, to: at, facing, radius, colour, shield, shape, health, flags }
     }
 
@@ -108,6 +108,8 @@ impl Gauge {
 
     #[inline]
     fn read(self, left: Fx) -> u8 {
-        ((left.wide() as u64).wrapping_mul(self.scale) >> 32).min(255) as u8 | self.floor
+        // `min` would be a call here, because the crate is optimised for size.
+        let share = (left.wide() as u64).wrapping_mul(self.scale) >> 32;
+        (if share > 255 { u8::MAX } else { share as u8 }) | self.floor
     }
 }

@@ -131,7 +131,7 @@ impl Tracks {
                         tell(Change::Appeared(sprite));
                     }
                     let aims = model.turns && (sprites.len() ^ by.step as usize) & aiming == 0;
-                    if sprite.flags & Sprite::THRUSTING != 0 && moved != Vec2::ZERO {
+                    if sprite.flags & Sprite::THRUSTING != 0 && by.ticks > 0.0 {
                         turn(&mut sprite, moved);
                     } else if aims
                         && let Some(target) = seen.ship.target().and_then(|it| planet.ship(it))

@@ -24,8 +24,40 @@ struct Missing<'a> {
     incoming: f32,
 }
 
-pub(super) fn between(seen: Observation<'_>) -> Vec<Death<'_>> {
-    let mut missing = vanished(seen);
+/// The keys of a planet's ships, in order.
+pub(super) struct Roster(Vec<ShipKey>);
+
+impl Roster {
+    pub(super) fn of(planet: PlanetView<'_>) -> Self {
+        let mut keys = Vec::with_capacity(planet.ships().len());
+        planet.ships_to_render().for_each(|it| keys.push(it.key));
+        Self(keys)
+    }
+
+    /// The keys that `later` lacks. It runs for every ship on every step, and an index is several
+    /// times as quick as an iterator in a crate that is optimised for size.
+    pub(super) fn without(&self, later: &Self) -> Vec<ShipKey> {
+        let (earlier, later, mut gone) = (&self.0[..], &later.0[..], Vec::new());
+        let (mut old, mut new) = (0, 0);
+        while old < earlier.len() && new < later.len() {
+            let (was, is) = (earlier[old].number(), later[new].number());
+            if was == is {
+                (old, new) = (old + 1, new + 1);
+            } else if was < is {
+                gone.push(earlier[old]);
+                old += 1;
+            } else {
+                new += 1;
+            }
+        }
+        gone.extend_from_slice(&earlier[old..]);
+        gone
+    }
+}
+
+/// The deaths among the ships that are `gone` from the planet, which must be in key order.
+pub(super) fn among<'a>(seen: Observation<'a>, gone: &[ShipKey]) -> Vec<Death<'a>> {
+    let mut missing = known(seen, gone);
     if missing.is_empty() {
         return Vec::new();
     }
@@ -45,14 +77,9 @@ pub(in crate::play) fn is_boarding(ship: ShipView<'_>) -> bool {
     })
 }
 
-/// The ships that the viewer saw and that are no longer at the planet, in key order.
-fn vanished(seen: Observation<'_>) -> Vec<Missing<'_>> {
-    let mut left = seen.after.ships().map(ShipView::key).peekable();
-    let gone = seen.before.ships().filter(|ship| {
-        let key = ship.key();
-        while left.next_if(|&it| it < key).is_some() {}
-        left.next_if_eq(&key).is_none()
-    });
+/// Leaves out the ships that the viewer cannot have seen go.
+fn known<'a>(seen: Observation<'a>, gone: &[ShipKey]) -> Vec<Missing<'a>> {
+    let gone = gone.iter().filter_map(|&key| seen.before.ship(key));
     let is_known = |ship: &ShipView<'_>| match seen.viewer {
         Some(own) if seen.is_in_sight => !ship.is_hidden_from(own),
         Some(own) => seen.before.world().are_allied(own, ship.faction()),
@@ -109,14 +136,13 @@ fn blame_guns<'a>(seen: Observation<'a>, keys: &[ShipKey], missing: &mut [Missin
     if seen.ticks <= 1 || missing.iter().all(|it| it.death.killer.is_some()) {
         return;
     }
-    for gun in seen.before.ships() {
-        let Some(place) = gun.target().and_then(|it| keys.binary_search(&it).ok()) else {
-            continue;
-        };
-        if seen.viewer.is_none_or(|own| !gun.is_hidden_from(own)) {
+    seen.before.ships_to_render().map(|it| it.ship).for_each(|gun| {
+        if let Some(place) = gun.target().and_then(|it| keys.binary_search(&it).ok())
+            && seen.viewer.is_none_or(|own| !gun.is_hidden_from(own))
+        {
             missing[place].death.killer.get_or_insert((gun.faction(), gun.ship_type()));
         }
-    }
+    });
 }
 
 /// Whether a ship that has vanished was destroyed. It may instead have left the planet or boarded a

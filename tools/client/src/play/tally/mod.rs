@@ -11,12 +11,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use phalanx_engine::Snapshot;
-use phalanx_sim::{FactionKey, PlanetKey, PlanetView, SpaceWar, TICKS_PER_SECOND};
+use phalanx_sim::{FactionKey, PlanetKey, PlanetView, ShipKey, SpaceWar, TICKS_PER_SECOND};
 
 use super::Play;
 use crate::look::own_side;
-use deaths::Death;
 pub(super) use deaths::is_boarding;
+use deaths::{Death, Roster};
 pub(super) use report::{CampReport, Outcome, Report};
 
 const SECOND: u64 = TICKS_PER_SECOND as u64;
@@ -33,6 +33,8 @@ pub(super) struct Battles {
     tallies: BTreeMap<PlanetKey, Tally>,
     /// The viewer for whom the tallies were counted.
     viewer: Option<FactionKey>,
+    /// The ships in the latest snapshot, at each planet whose losses were counted for it.
+    rosters: BTreeMap<PlanetKey, Roster>,
     panel: panel::Panel,
     /// While streaming, the latest counts of ships.
     census: Option<remote::Census>,
@@ -109,6 +111,7 @@ impl Play {
         }
         // A streaming player is sent all the ships of one planet only.
         let is_streamed = self.reported.is_some();
+        let mut rosters = std::mem::take(&mut self.battles.rosters);
         for after in world.planets() {
             let key = after.key();
             let is_whole = !is_streamed || key == self.planet;
@@ -120,7 +123,10 @@ impl Play {
             if let Some(before) = before.filter(|_| !is_repaired) {
                 let seen =
                     Observation { before, after, viewer, is_streamed, is_in_sight, tick, ticks };
-                observe(&mut tallies, seen);
+                let earlier = rosters.remove(&key).unwrap_or_else(|| Roster::of(before));
+                let later = Roster::of(after);
+                observe(&mut tallies, seen, &earlier.without(&later));
+                self.battles.rosters.insert(key, later);
             }
             if let Some(tally) = tallies.get_mut(&key) {
                 tally.follow(after, viewer, is_in_sight, tick);
@@ -138,8 +144,8 @@ impl Battles {
     }
 }
 
-fn observe(tallies: &mut BTreeMap<PlanetKey, Tally>, seen: Observation<'_>) {
-    let deaths = deaths::between(seen);
+fn observe(tallies: &mut BTreeMap<PlanetKey, Tally>, seen: Observation<'_>, gone: &[ShipKey]) {
+    let deaths = deaths::among(seen, gone);
     if deaths.is_empty() && seen.before.shots().len() == 0 {
         return;
     }
