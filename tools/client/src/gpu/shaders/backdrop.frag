@@ -44,8 +44,8 @@ void main() {
         vec3 air = mix(vec3(0.25, 0.5, 0.9), hue(u_seed.x), 0.25);
         float day = smoothstep(-0.2, 0.9, dot(normal, SUN));
         float rim = 1.0 - normal.z;
-        // It is kept dim, so that ships stand out against it.
-        vec3 face = (ground * 0.62 + air * rim * rim * rim * 0.7) * (0.05 + day);
+        // It is kept dim, and dimmer behind a crowd, so that ships stand out against it.
+        vec3 face = (ground * mix(0.62, 0.4, smoothstep(150.0, 500.0, u_battle.y)) + air * rim * rim * rim * 0.7) * (0.05 + day);
         float halo = below(out_by, -0.04, 0.13) * smoothstep(-0.6, 0.8, dot(disc, SUN.xy));
         float inside = below(out_by * u_planet.z, -1.0, 1.5);
         sky = mix(sky + air * halo * halo * 0.6, face, inside);

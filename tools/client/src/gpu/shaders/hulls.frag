@@ -76,6 +76,8 @@ void main() {
 
     vec3 team = v_colour.rgb;
     vec4 metal = finish(styled);
+    // Some factions' colours differ mostly in lightness, so a dark colour gets a dark metal.
+    metal.rgb *= min(pow(dot(team, vec3(0.3, 0.59, 0.11)) / 0.62, 2.0), 1.1);
     float marked = max(art.g, metal.a * smoothstep(5.0, 11.0, size));
     vec3 paint = mix(mix(metal.rgb, team, mix(0.45, 0.14, smoothstep(7.0, 16.0, size))), team, marked) * art.r * 1.35;
     paint += 0.5 * smoothstep(0.85, 1.0, art.r);
@@ -105,7 +107,7 @@ void main() {
     // A selected ship's outline shines. A large one's is narrowed, to stay about as thick.
     float shine = selected * (1.0 - icon) * smoothstep(max(1.0 - 22.0 / size, 0.0), 1.0, art.b);
     vec3 light = mix(team, vec3(1.0), thrust) * thrust + vec3(0.5, 0.8, 0.6) * shine;
-    colour = over(hull, vec4(light, art.b * 0.6));
+    colour = over(hull, vec4(light, art.b * 0.85));
 
     float bubble = length(v_at) / 1.4;
     float rim = smoothstep(0.6, 1.0, bubble) * below(bubble, 1.0, 0.08) * (0.6 + 0.4 * local.x / 1.4);

@@ -26,7 +26,7 @@ void main() {
     if (v_shape == 3) bend = -(0.17 + 0.1 * seed) * whole * aside.y;
     if (v_shape == 4) bend = (seed - 0.5) * 0.3 * whole;
     float flown = v_shape == 2 ? whole : whole * mix(a_state.x / 255.0, a_colour.a, phase);
-    float width = max(a_radius * u_camera.z, 0.42 + 0.07 * a_radius);
+    float width = max(a_radius * u_camera.z, 0.52 + 0.08 * a_radius);
 
     float margin = 5.0 * width + 1.5;
     vec2 unit = corner(gl_VertexID) * 0.5 + 0.5;

@@ -241,7 +241,7 @@ impl Tally {
         let [friends, foes] = &self.camps;
         // Until much has been lost, a camp is expected to lose in proportion to its enemy's strength.
         let endurance = |own: &Forces, other: &Forces| {
-            own.strength as f32 / (own.recent_strength_lost + 0.1 * other.strength as f32 + 1.0)
+            own.strength as f32 / (own.recent_strength_lost + 0.03 * other.strength as f32 + 1.0)
         };
         let (ours, theirs) = (endurance(friends, foes), endurance(foes, friends));
         (ours > 1.5 * theirs)
