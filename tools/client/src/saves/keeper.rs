@@ -89,10 +89,9 @@ impl Keeper {
             self.picture_due = now + PICTURE_SECONDS;
             let latest = self.latest.clone();
             capture::capture(ui, move |capture| {
-                lock(&latest)
-                    .as_mut()
-                    .map(|it| it.capture = Some(capture.into()))
-                    .unwrap_or_default()
+                if let Some(sight) = lock(&latest).as_mut() {
+                    sight.capture = Some(capture.into());
+                }
             });
         }
         if now >= self.store_due {
