@@ -1,5 +1,7 @@
 //! Formats numbers and names for the interface.
 
+use egui::Context;
+use phalanx_sim::Notification;
 pub(crate) use phalanx_space_war::narration::{clock, countdown};
 
 /// Formats a number with thousands separators, such as `12,345`.
@@ -35,6 +37,23 @@ pub(crate) fn capital(text: impl AsRef<str>) -> String {
 pub(crate) fn title(name: &str) -> String {
     let translated = crate::text::term(name);
     if translated == name { crate::text::term(&sentence(name)) } else { capital(translated) }
+}
+
+/// A fleet's name. One that the game has numbered is translated, and one that a player typed is not.
+pub(crate) fn fleet(name: &str) -> String {
+    match name.strip_prefix("Fleet ").filter(|it| it.parse::<u32>().is_ok()) {
+        Some(number) => tr!("Fleet {number}", number),
+        None => capital(name),
+    }
+}
+
+/// Translates and capitalises a notification. A fleet's name is kept out of the look-up, which would
+/// translate one that a player typed if it were also a ship type's.
+pub(crate) fn notification(ctx: &Context, notice: &Notification) -> String {
+    match notice.text.rsplit_once(" is idle at ").filter(|_| notice.topic == "fleet idle") {
+        Some((name, planet)) => tr!("{fleet} is idle at {planet}", fleet = fleet(name), planet),
+        None => crate::assets::title(ctx, &notice.text),
+    }
 }
 
 /// Capitalises a message, unless it starts with a path or an address.

@@ -52,7 +52,7 @@ impl Play {
             let at = camera.on_screen(float(rally.at));
             let flag = vec![at, at - vec2(0.0, 20.0), at + vec2(12.0, -15.0), at - vec2(0.0, 10.0)];
             painter.line(flag, (1.5, ACCENT));
-            let name = words::capital(fleet.name());
+            let name = words::fleet(fleet.name());
             shadowed_text(painter, at + vec2(0.0, 3.0), Align2::CENTER_TOP, &name, 12.0, ACCENT);
         }
         for (place, began) in self.pings.iter().filter(|it| it.0.planet == planet.key()) {

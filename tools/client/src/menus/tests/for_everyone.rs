@@ -113,7 +113,6 @@ impl Tour {
         names.push(crate::assets::system_language().into());
         if let Some(world) = self.window.play().map(|play| play.snapshot().world()) {
             names.extend(world.planets().map(|it| it.name().into()));
-            names.extend(world.fleets().map(|it| it.name().into()));
         }
         names.iter().flat_map(|it| latin_words(it)).collect()
     }

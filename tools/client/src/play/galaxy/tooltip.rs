@@ -63,7 +63,7 @@ impl Play {
         let is_announced =
             |it: &&phalanx_sim::Notification| it.planet == Some(planet.key()) && it.due.is_some();
         for notice in self.hud.notices.all().iter().filter(is_announced).take(2) {
-            ui.colored_label(look::DANGER, crate::assets::title(ui, &notice.text));
+            ui.colored_label(look::DANGER, words::notification(ui, notice));
         }
         if let Some(faction) = self.homes(world).get(&planet.key()) {
             ui.label(tr!("The home of {faction}", faction = look::faction_title(faction.name())));
@@ -83,7 +83,7 @@ impl Play {
                 let Some(fleet) = world.fleet(report.fleet) else { continue };
                 ui.label(tr!(
                     "{fleet}: {task}, strength {strength}",
-                    fleet = words::capital(fleet.name()),
+                    fleet = words::fleet(fleet.name()),
                     task = self.fleet_task(world, report).describe(world),
                     strength = words::count(report.strength)
                 ));

@@ -74,7 +74,12 @@ impl Play {
             if enlist.on_hover_text(tip).on_disabled_hover_text(tip).clicked() {
                 changes.push(FleetChange::Enlist(Part::joint_selection(recruits)));
             }
-            let text = tr!("{used}/{berths} berths, {fleet}", used, berths, fleet = fleet.name());
+            let text = tr!(
+                "{used}/{berths} berths, {fleet}",
+                used,
+                berths,
+                fleet = crate::look::words::fleet(fleet.name())
+            );
             ui.add(Label::new(text).truncate());
         });
         let is_made = |it: &&ShipType| {

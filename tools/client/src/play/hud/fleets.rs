@@ -152,7 +152,7 @@ impl Play {
         is_compact: bool,
     ) -> Rect {
         let (name, is_chosen) =
-            (words::capital(fleet.name()), self.chosen.choice.fleets().contains(&fleet.key()));
+            (words::fleet(fleet.name()), self.chosen.choice.fleets().contains(&fleet.key()));
         let size = vec2(ui.available_width(), if is_compact { LINE_HEIGHT } else { CARD_HEIGHT });
         let tile = widgets::tile(ui, &name, size, is_chosen);
         let (rect, place) = (tile.rect, cx.world.planet(report.planet).map_or("", |it| it.name()));

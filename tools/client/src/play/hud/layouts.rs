@@ -51,7 +51,9 @@ impl Play {
             .id(widgets::text_field_id("Layout name"))
             .char_limit(MAX_NAME_LENGTH)
             .hint_text(&unused);
-        let field = ui.add_sized([240.0, 26.0], edit).accessible_name(tr!("Layout name"));
+        let field = ui
+            .add_sized([240.0, 26.0], crate::text::TextBox(edit))
+            .accessible_name(tr!("Layout name"));
         let name = match self.hud.layouts.name.trim() {
             "" => unused,
             typed => typed.to_owned(),

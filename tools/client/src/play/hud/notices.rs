@@ -68,7 +68,7 @@ fn text_of(ctx: &Context, notice: &Notification, world: &World) -> String {
         |key: FactionKey| notice.topic == "resignation" && key.to_string() == notice.subject;
     match world.factions().find(|it| is_subject(it.key())) {
         Some(it) => tr!("{side} has resigned", side = look::faction_title(it.name())),
-        None => crate::assets::title(ctx, &notice.text),
+        None => words::notification(ctx, notice),
     }
 }
 

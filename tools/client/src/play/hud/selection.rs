@@ -91,7 +91,7 @@ impl Play {
         };
         let fleets = match *self.chosen.choice.fleets() {
             [] => return tr!("{ships} at {places}", ships, places),
-            [key] if let Some(fleet) = cx.world.fleet(key) => words::capital(fleet.name()),
+            [key] if let Some(fleet) = cx.world.fleet(key) => words::fleet(fleet.name()),
             ref several => tr!("{count} fleets", count = several.len()),
         };
         match self.chosen.others() {

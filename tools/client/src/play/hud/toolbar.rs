@@ -95,7 +95,7 @@ impl Play {
         Some(match *group.fleets() {
             _ if *group == Choice::Nothing => return None,
             [] => tr!("{ships} ships", ships = ships()),
-            [only] => words::capital(cx.world.fleet(only)?.name()),
+            [only] => words::fleet(cx.world.fleet(only)?.name()),
             ref several => tr!("{count} fleets", count = several.len()),
         })
     }

@@ -113,7 +113,7 @@ impl Change<'_> {
         }
         let is_destroyed =
             remnants.contains(&key) && has_suffered && now.is_none_or(|it| self.is_empty(it));
-        let (mut fleet, at) = (words::capital(was.name()), planet.name());
+        let (mut fleet, at) = (words::fleet(was.name()), planet.name());
         if Some(owner) != self.viewer {
             fleet = tr!("{fleet} ({side})", fleet, side = self.name(owner));
         }
