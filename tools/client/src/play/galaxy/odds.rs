@@ -23,6 +23,8 @@ pub(in crate::play) struct Odds {
     /// The longest journey in wormholes, and in seconds.
     pub(in crate::play) hops: u32,
     pub(in crate::play) seconds: f32,
+    /// The ships aboard the selected transports. The world does not tell their strength.
+    passengers: usize,
     /// Whether some of the selected ships have no route.
     pub(super) is_cut_off: bool,
 }
@@ -30,6 +32,8 @@ pub(in crate::play) struct Odds {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::play) enum Verdict {
     Unknown,
+    /// The selected ships are not enough by themselves, but they have passengers.
+    DependsOnPassengers,
     Unopposed,
     Overwhelming,
     Favourable,
@@ -45,6 +49,7 @@ impl Odds {
             None => Verdict::Unopposed,
             Some(250..) => Verdict::Overwhelming,
             Some(130..) => Verdict::Favourable,
+            Some(_) if self.passengers > 0 => Verdict::DependsOnPassengers,
             Some(77..) => Verdict::Even,
             Some(40..) => Verdict::Poor,
             Some(_) => Verdict::Hopeless,
@@ -56,6 +61,7 @@ impl Verdict {
     fn describe(self) -> (&'static str, Color32) {
         match self {
             Self::Unknown => (tr!("Unknown odds: send a scout first"), WARNING),
+            Self::DependsOnPassengers => (tr!("The odds depend on the passengers"), WARNING),
             Self::Unopposed => (tr!("No known enemies"), ORDER),
             Self::Overwhelming => (tr!("Overwhelming odds in your favour"), ORDER),
             Self::Favourable => (tr!("Good odds"), ORDER),
@@ -73,12 +79,15 @@ impl Play {
         let world = target.world();
         let slowest = self.chosen.slowest_speed(world).map(length)?;
         let (routes, known) = (trails::routes(world, self.viewer, travel)?, self.knowledge(target));
+        let has_transports = self.chosen.kinds(world).any(|it| it.cargo > 0);
+        let transports = self.chosen.ships(world).take_while(|_| has_transports);
         let mut odds = Odds {
             friendly: known.friendly,
             target: known,
             dangers: Vec::new(),
             hops: 0,
             seconds: 0.0,
+            passengers: transports.map(|it| it.passengers()).sum(),
             is_cut_off: false,
         };
         for part in self.chosen.parts.iter().filter(|it| it.planet != target.key()) {
@@ -119,7 +128,15 @@ impl Play {
             ui.label(RichText::new(tr!("The way there is dangerous")).size(16.0).color(DANGER));
         }
         let (own, theirs) = (words::count(odds.friendly), words::count(odds.target.hostile));
-        if odds.target.hostile > 0 {
+        if odds.target.hostile > 0 && odds.passengers > 0 {
+            let count = odds.passengers;
+            ui.label(tr!(
+                "Strength {own} against {theirs}. Passengers not counted: {count}",
+                own,
+                theirs,
+                count
+            ));
+        } else if odds.target.hostile > 0 {
             balance(ui, odds.friendly, odds.target.hostile);
             ui.label(tr!("Strength {own} against {theirs}", own, theirs));
         }
