@@ -8,7 +8,7 @@ use phalanx_engine::Frame;
 use phalanx_sim::SpaceWar;
 use phalanx_space_war::Session;
 
-use super::label::{Label, match_id};
+use super::label::{Label, Moment, match_id};
 use super::picture::Capture;
 use super::{LABEL, PICTURE, VIEWPOINT, capture, decode, encode, own_views};
 use crate::Play;
@@ -123,8 +123,8 @@ impl Keeper {
         };
         // A lobby's leader may have chosen another match over the save.
         let loaded = self.loaded.as_ref().filter(|it| {
-            let label = it.parts.get(LABEL).and_then(|bytes| Label::decode(bytes));
-            label.is_some_and(|label| label.match_id == id && label.tick <= *tick)
+            let saved = it.parts.get(LABEL).and_then(|bytes| decode::<Moment>(bytes));
+            saved.is_some_and(|saved| saved.match_id == id && saved.tick <= *tick)
         });
         // Earlier matches can have the same title and seed, but a new match has played no seat yet.
         let is_continued = seat.map_or(loaded.is_some(), |seat| played.contains(&seat))

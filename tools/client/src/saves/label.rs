@@ -29,6 +29,13 @@ pub(crate) struct Label {
     homes: Vec<Home>,
 }
 
+/// The part of a label that says which state it describes. It can be read even if the rest cannot.
+#[derive(Deserialize)]
+pub(super) struct Moment {
+    pub(super) match_id: u64,
+    pub(super) tick: u64,
+}
+
 /// Identifies a match as well as its state can: by its title and its seed.
 pub(super) fn match_id(frame: &Frame<SpaceWar>) -> u64 {
     super::hash(&format!("{} {}", frame.seed(), frame.world().name()))
