@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use egui::{Button, RichText, Ui, vec2};
+use egui::{AtomExt, Button, RichText, Ui, vec2};
 
 use super::{Kind, Moment};
 use crate::look::{self, words};
@@ -102,7 +102,7 @@ impl Log {
                 if is_picked { [look::TEXT; 2] } else { [look::FAINT, moment.kind.colour()] };
             let parts = (
                 RichText::new(&time).monospace().size(12.0).color(faint),
-                RichText::new(text).size(13.0).color(ink),
+                RichText::new(text).size(13.0).color(ink).atom_shrink(true),
             );
             let mut row = Button::selectable(is_picked, parts).wrap();
             if moment.report.is_some() {
