@@ -3,6 +3,7 @@
 mod for_everyone;
 mod galaxy_options;
 mod invites;
+mod leaving;
 mod saves;
 mod tutorials;
 
