@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::looks::files_of;
 use super::references::check_refused;
-use super::{References, weapon_look};
+use super::{References, WeaponLook, weapon_look};
 use crate::file::optional;
 use crate::spanned::Spanned;
 use crate::tables::SilhouetteTable;
@@ -89,7 +89,8 @@ pub fn cosmetic_assets(pack: &Pack) -> Result<Assets, LoadError> {
         assets.music.extend(table.music);
         for patch in table.patch.ship_type {
             if let Some(look) = patch.weapon.as_ref().and_then(|weapon| weapon.look.as_ref()) {
-                weapon_look::record(&mut assets, source, patch.name.get_ref(), look)?;
+                WeaponLook::check(source, look)?;
+                weapon_look::record(&mut assets, patch.name.get_ref(), look.get_ref());
             }
             let look = assets.ships.entry(patch.name.get_ref().clone()).or_default();
             let silhouette = optional(&patch.silhouette, |it| it.load(source))?;

@@ -23,14 +23,14 @@ pub(crate) fn gather(
         assets.files.extend(files_of(pack));
         warnings.extend(check_refused(pack)?);
     }
-    for File { top, source, .. } in files {
+    for File { top, .. } in files {
         for ship in &top.ship_type {
             let mut look = ShipLook::default();
             (look.image, look.icon) = (named(&ship.image), named(&ship.icon));
             look.weapon_sound = ship.weapon.as_ref().and_then(|weapon| named(&weapon.sound));
             assets.ships.insert(ship.name.get_ref().clone(), look);
             if let Some(look) = ship.weapon.as_ref().and_then(|weapon| weapon.look.as_ref()) {
-                weapon_look::record(&mut assets, source, ship.name.get_ref(), look)?;
+                weapon_look::record(&mut assets, ship.name.get_ref(), look.get_ref());
             }
         }
         if top.backdrop.is_some() {

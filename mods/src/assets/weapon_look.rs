@@ -42,6 +42,14 @@ impl WeaponLook {
         Some(named.map_or_else(|| Self::fitting(weapon), |it| it.1))
     }
 
+    /// Refuses a name that no look has. An empty name means the default look.
+    pub(crate) fn check(source: &Source, name: &Spanned<String>) -> Result<(), LoadError> {
+        if !name.get_ref().is_empty() {
+            source.choose("look", name, Self::NAMES)?;
+        }
+        Ok(())
+    }
+
     fn fitting(weapon: &Weapon) -> Self {
         if weapon.splash.is_some() {
             Self::Shell
@@ -58,18 +66,9 @@ impl WeaponLook {
     }
 }
 
-/// Records the look that a file names for a type's weapon. An empty name means the default look.
-pub(super) fn record(
-    assets: &mut Assets,
-    source: &Source,
-    ship: &str,
-    look: &Spanned<String>,
-) -> Result<(), LoadError> {
-    if !look.get_ref().is_empty() {
-        source.choose("look", look, WeaponLook::NAMES)?;
-    }
-    assets.ships.entry(entry_of(ship)).or_default().image = Some(look.get_ref().clone());
-    Ok(())
+/// Records the look that a file names for a type's weapon.
+pub(super) fn record(assets: &mut Assets, ship: &str, look: &str) {
+    assets.ships.entry(entry_of(ship)).or_default().image = Some(look.into());
 }
 
 /// A weapon has an entry of its own in [`Assets::ships`], whose image is the name of its look. A

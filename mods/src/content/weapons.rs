@@ -4,6 +4,7 @@ use phalanx_sim::{ShipType, Splash, Tractor, Weapon};
 use phalanx_text::Source;
 
 use crate::LoadError;
+use crate::assets::WeaponLook;
 use crate::file::optional;
 use crate::number::ReadNumbers;
 use crate::tables::{SplashTable, TractorTable, WeaponTable};
@@ -17,6 +18,7 @@ impl WeaponTable {
             source.fixed("shot_speed", &self.shot_speed, Weapon::REACH)?,
         );
         weapon.splash = optional(&self.splash, |splash| splash.load(source))?;
+        optional(&self.look, |look| WeaponLook::check(source, look))?;
         Ok(weapon)
     }
 }
