@@ -89,7 +89,7 @@ fn is_done(step) {
 
 fn replace_losses() {
     if guide::own("prowler").len() + passengers() < 6 {
-        guide::reinforce("prowler", 20, point(380, -60));
+        guide::reinforce("prowler", 20, point(380, 110));
     }
     if guide::own("cutter").len() + passengers() < 8 {
         guide::reinforce("cutter", 24, point(-380, -100));

@@ -24,9 +24,7 @@ fn test_it_is_played_to_its_end() {
     order(smuggler, [travel(player::marked().planet), unload(), sweep()]);
     player::wait_until_done();
     player::idle_at("stealth detect");
-    build(me.home, "spotter", point(0, 300));
-    wait(6);
-    order(ships(#{ type: "spotter" }), move_to(player::marked().point));
+    player::build_at_marker("spotter", point(0, 100));
     player::wait_until_done();
     player::finish("stealth end");
 }

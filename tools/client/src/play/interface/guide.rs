@@ -14,7 +14,7 @@ use crate::look::{self, widgets, words};
 use crate::play::Play;
 use crate::play::hud::Region;
 use crate::sound::Cue;
-use crate::units::float;
+use crate::units::{float, length};
 
 /// The names of a panel's values that the window acts on. The first makes the panel a guide.
 const STEP: &str = "guide_step";
@@ -219,7 +219,12 @@ impl Play {
     /// A marker at a planet that is out of sight is shown on the galaxy map.
     fn visit_marker(&mut self, world: &World, marker: &Marker) {
         match world.planet(marker.place.planet).filter(|&it| self.sees(it)) {
-            Some(planet) => self.look_at(planet.key(), Some(float(marker.place.at))),
+            Some(planet) => {
+                self.look_at(planet.key(), Some(float(marker.place.at)));
+                let room = self.hud.regions.middle(self.camera.rect).height();
+                let fit = 0.35 * room / length(marker.radius).max(1.0);
+                self.camera.zoom = self.camera.zoom.min(fit);
+            }
             None => self.galaxy.is_open = true,
         }
     }

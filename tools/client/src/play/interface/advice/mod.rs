@@ -4,7 +4,7 @@ mod tips;
 
 use std::collections::BTreeMap;
 
-use egui::{Color32, CursorIcon, Id, Label, RichText, Sense, Ui};
+use egui::{CursorIcon, Id, Label, RichText, Sense, Ui};
 use phalanx_sim::World;
 use tips::{Adviser, Shortcut, Tip, Topic};
 
@@ -56,8 +56,8 @@ impl Play {
 
     fn tip(&mut self, ui: &mut Ui, world: &World, tip: Tip) {
         ui.spacing_mut().item_spacing.y = 1.0;
-        ui.add_space(3.0);
-        let what = RichText::new(tip.what).size(14.0).color(Color32::WHITE);
+        ui.add_space(5.0);
+        let what = RichText::new(tip.what).size(14.0).color(look::WARNING);
         let why = RichText::new(tip.why).size(12.5).color(look::FAINT);
         let [what, why] =
             [what, why].map(|text| ui.add(Label::new(text).wrap().sense(Sense::click())));
