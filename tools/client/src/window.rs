@@ -5,16 +5,17 @@ use std::time::{Duration, Instant};
 
 use eframe::NativeOptions;
 use egui::{Ui, ViewportBuilder, ViewportCommand};
+use egui_system_font_provider::SystemFontProvider;
 use phalanx_app::terminal;
 use phalanx_engine::Snapshot;
 use phalanx_engine::files::Replay;
 use phalanx_sim::SpaceWar;
 use phalanx_space_war::{Ended, Session, SpaceWarApp};
 
-use crate::Settings;
 use crate::app::{App, Start};
 use crate::gpu::Renderer;
 use crate::sound::Speaker;
+use crate::{Settings, text};
 
 const TITLE: &str = "Phalanx";
 const NEEDS_OPENGL: &str = "the window needs OpenGL 3.3, or OpenGL ES 3";
@@ -72,6 +73,7 @@ fn show(app: &mut App) -> Result<(), String> {
     let (mut has_opened, window) = (false, Window { app, next_frame: Instant::now() });
     let create: eframe::AppCreator<'_> = Box::new(|cx: &eframe::CreationContext<'_>| {
         Renderer::install(cx.gl.as_deref().ok_or("there is no OpenGL context")?, &cx.egui_ctx)?;
+        text::use_fallback_fonts(&cx.egui_ctx, SystemFontProvider::new);
         has_opened = true;
         Ok(Box::new(window))
     });
