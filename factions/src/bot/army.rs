@@ -1,12 +1,12 @@
 //! The state machine for the bot's army, which moves as one group.
 
-use phalanx_sim::{Action, PlanetKey};
+use phalanx_sim::{Action, Order, PlanetKey, Selection, ShipView};
 use serde::{Deserialize, Serialize};
 
 use super::Cycle;
 use super::strategy::ArmyStatus;
 use crate::roster::percent_of;
-use crate::squad::Destination;
+use crate::squad::{self, Destination};
 
 /// The army goes through a wormhole when this percentage of it has formed up, or after
 /// `FORMING_TICKS`.
@@ -32,10 +32,22 @@ pub(super) enum Army {
 impl Army {
     pub(super) fn lead(&mut self, cycle: &mut Cycle<'_>, status: &ArmyStatus<'_>) {
         *self = self.next(cycle, status);
-        let orders = self.destination(cycle, status).orders(cycle.world, &status.ships);
+        let destination = self.destination(cycle, status);
+        let orders = match self.hacker(cycle, status) {
+            None => destination.orders(cycle.world, &status.ships),
+            Some(hacker) => escort(cycle, status, hacker, destination),
+        };
         cycle
             .actions
             .extend(orders.into_iter().map(|(ships, orders)| Action::orders(ships, orders)));
+    }
+
+    /// The flagship that is hacking, while the army waits with it for the dominion's next answer.
+    fn hacker<'a>(self, cycle: &Cycle<'_>, status: &ArmyStatus<'a>) -> Option<ShipView<'a>> {
+        let is_quiet = |&base: &PlanetKey| cycle.threat_at(base) == Some(0);
+        let base = cycle.hack_base.filter(|&it| self == Self::Returning(it)).filter(is_quiet)?;
+        let there = status.ships.iter().copied().filter(|it| it.planet().key() == base);
+        there.filter(|it| it.ship_type().flagship.is_some()).max_by_key(|it| it.hull())
     }
 
     fn next(self, cycle: &Cycle<'_>, status: &ArmyStatus<'_>) -> Self {
@@ -92,4 +104,21 @@ impl Army {
             Self::Forming { at: planet, target, .. } => at(planet).facing(cycle.world, target),
         }
     }
+}
+
+/// Orders for the ships at the hacker's planet to guard it, and for the others to come.
+fn escort(
+    cycle: &Cycle<'_>,
+    status: &ArmyStatus<'_>,
+    hacker: ShipView<'_>,
+    base: Destination,
+) -> Vec<(Selection, Vec<Order>)> {
+    let (guards, others): (Vec<_>, Vec<_>) = status
+        .ships
+        .iter()
+        .partition(|it| it.planet().key() == hacker.planet().key() && it.key() != hacker.key());
+    let guard = [Order::Guard(hacker.key())];
+    let mut orders = base.orders(cycle.world, &others);
+    orders.extend(squad::select(&guards, |it| it.orders() != guard).map(|it| (it, guard.into())));
+    orders
 }

@@ -17,8 +17,14 @@ const FULL_PERCENT: u32 = 85;
 /// The bot keeps guns worth this many seconds of its income at each border planet.
 const BORDER_SECONDS: u64 = 4;
 
-/// A type to build, and the planets where it may go.
-pub(super) type BuildRequest<'a> = (&'a ShipType, Vec<PlanetView<'a>>);
+/// A type to build, and the planets where it may go, each with the number that it needs.
+pub(super) type BuildRequest<'a> = (&'a ShipType, Vec<(PlanetView<'a>, u32)>);
+
+pub(super) fn one_at_each<'a>(
+    planets: impl IntoIterator<Item = PlanetView<'a>>,
+) -> Vec<(PlanetView<'a>, u32)> {
+    planets.into_iter().map(|planet| (planet, 1)).collect()
+}
 
 /// The ship types whose blueprints the bot has.
 pub(super) fn buildable<'a>(cycle: &Cycle<'a>) -> impl Iterator<Item = &'a ShipType> + use<'a> {
@@ -36,8 +42,9 @@ pub(super) fn list<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Vec<BuildRe
         let useful = buildable(cycle).filter(|it| !it.station && worth(it) > 0);
         useful.max_by_key(|it| u64::from(worth(it)) * 1_000 / u64::from(it.cost.max(1)))
     };
-    let at_home =
-        |ship_type: Option<&'a ShipType>| ship_type.map(|it| (it, safe_planets(cycle, ships, it)));
+    let at_home = |ship_type: Option<&'a ShipType>| {
+        ship_type.map(|it| (it, one_at_each(safe_planets(cycle, ships, it))))
+    };
 
     let supply = sum(|it| it.produces.energy);
     let energy = supply.saturating_sub(sum(|it| it.energy));
@@ -114,14 +121,15 @@ fn defences<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Option<BuildReques
     let guns: Vec<_> = buildable(cycle).filter(|it| is_gun(it)).collect();
     let built: Vec<_> = ships.iter().filter(|ship| is_gun(ship.ship_type())).collect();
     let standing = BORDER_SECONDS * u64::from(cycle.me.treasury().metal_income);
-    let lacking = cycle.world.planets().filter(|&planet| {
+    let gun = *guns.get(built.len().checked_rem(guns.len())?)?;
+    let own = cycle.world.planets().filter(|planet| planet.owner() == Some(cycle.faction()));
+    let lacking = own.filter_map(|planet| {
         let here = built.iter().filter(|gun| gun.planet().key() == planet.key());
         let worth: u64 = here.map(|gun| u64::from(gun.stats().strength)).sum();
         let wave = cycle.waves_at(planet.key());
-        let is_exposed = is_border(cycle, planet);
-        planet.owner() == Some(cycle.faction())
-            && worth < (wave / 2).max(standing * u64::from(is_exposed))
+        let wanted = (wave / 2).max(standing * u64::from(is_border(cycle, planet)));
+        let count = wanted.saturating_sub(worth).div_ceil(gun.strength().max(1).into());
+        (count > 0).then(|| (planet, u32::try_from(count).unwrap_or(u32::MAX)))
     });
-    let gun = *guns.get(built.len().checked_rem(guns.len())?)?;
     Some((gun, lacking.collect()))
 }

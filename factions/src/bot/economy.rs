@@ -1,9 +1,11 @@
 //! What the bot buys.
 
 use phalanx_engine::math::Fx;
-use phalanx_sim::{Action, FleetChange, FleetView, Quota, ShipType, ShipView, Treasury};
+use phalanx_sim::{
+    Action, FleetChange, FleetView, Place, Quota, ShipType, ShipView, Site, Treasury,
+};
 
-use super::build_list::{self, BuildRequest, buildable};
+use super::build_list::{self, BuildRequest, buildable, one_at_each};
 use super::{Cycle, site};
 
 /// A factory spends at most about this many seconds of its work at once.
@@ -58,12 +60,21 @@ pub(super) fn manage(cycle: &mut Cycle<'_>) {
         if !places.is_empty() && (ship_type.cost > spare || is_short_of_energy) {
             return;
         }
-        places.retain(|planet| !busy.contains(&planet.key()));
-        if let Some(place) = places.iter().find_map(|&it| site::find(cycle, it, ship_type)) {
-            (spare, energy) = (spare - ship_type.cost, energy.saturating_sub(ship_type.energy));
-            busy.push(place.planet);
-            cycle.actions.push(Action::Build { ship: ship_type.name.clone(), place });
-        }
+        places.retain(|(planet, _)| !busy.contains(&planet.key()));
+        let powered = energy.checked_div(ship_type.energy).unwrap_or(u32::MAX);
+        let affordable = (spare / ship_type.cost.max(1)).min(powered).max(1);
+        let mut rows = places.iter().map(|&(planet, count)| {
+            (planet.key(), site::find(cycle, planet, ship_type, count.min(affordable)))
+        });
+        let Some((planet, row)) = rows.find(|(_, row)| !row.is_empty()) else { continue };
+        let (ship, count) = (&ship_type.name, row.len() as u32);
+        spare -= ship_type.cost * count;
+        energy = energy.saturating_sub(ship_type.energy * count);
+        busy.push(planet);
+        cycle.actions.push(match row[..] {
+            [at] => Action::Build { ship: ship.clone(), place: Place { planet, at } },
+            _ => Action::BuildAll(planet, row.iter().map(|&at| Site::new(ship, at)).collect()),
+        });
     }
 }
 
@@ -136,6 +147,6 @@ fn claim<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Option<BuildRequest<'
     let free = builders
         .map(|builder| builder.planet())
         .filter(|&planet| cycle.threat(planet) == Some(0) && planet.station().is_none());
-    let places: Vec<_> = free.collect();
+    let places = one_at_each(free);
     station(cycle).filter(|_| !places.is_empty()).map(|station| (station, places))
 }

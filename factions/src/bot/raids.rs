@@ -125,8 +125,10 @@ fn strike(cycle: &mut Cycle<'_>, party: &[ShipView<'_>], camp: PlanetView<'_>, t
     let (planet, at) = (target.place.planet, target.place.at);
     // They wait on the far side of their target, where the garrison reaches them last.
     let behind = at + at.with_length(APPROACH);
+    // A transport is slower than the raiders, which would otherwise wake the garrison before it came.
+    let has_transport = party.iter().any(|it| is_transport(it.ship_type()));
     let orders = [
-        Order::Travel(planet),
+        if has_transport { Order::Gather(planet) } else { Order::Travel(planet) },
         Order::Move(behind),
         Order::Unload,
         Order::AttackArea(at, APPROACH),

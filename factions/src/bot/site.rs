@@ -10,13 +10,17 @@ const SPOTS_PER_SEAT: u16 = 20;
 const SPACING: Fx = Fx::int(60);
 /// Stepping by the golden angle spreads any number of spots roughly evenly around a centre.
 const GOLDEN_ANGLE: u16 = 25_033;
+/// The most places that are tried for one row.
+const ROW_LENGTH: i32 = 9;
 
-/// The free spot nearest to the planet's centre, if the bot can build this type at the planet now.
+/// Up to `count` sites where the bot can build this type now. The first is the free spot nearest to
+/// the planet's centre, and the others form a row with it, across the way to the centre.
 pub(super) fn find(
     cycle: &Cycle<'_>,
     planet: PlanetView<'_>,
     ship_type: &ShipType,
-) -> Option<Place> {
+    count: u32,
+) -> Vec<Vec2> {
     let fixed =
         planet.ships().filter(|ship| ship.ship_type().speed == Fx::ZERO || !ship.is_finished());
     let fixed: Vec<_> = fixed.map(|ship| (ship.position(), ship.ship_type().radius)).collect();
@@ -29,6 +33,20 @@ pub(super) fn find(
     let first = if is_shared { seat as u16 % 8 * SPOTS_PER_SEAT } else { 0 };
     let spiral = (first..SPOTS)
         .map(|it| Angle(it.wrapping_mul(GOLDEN_ANGLE)).at(SPACING * i32::from(it.isqrt())));
-    let place = Place { planet: planet.key(), at: spiral.into_iter().find(is_free)? };
-    cycle.world.check_build(cycle.faction(), &ship_type.name, place).ok().map(|()| place)
+    let is_allowed = |&at: &Vec2| {
+        let place = Place { planet: planet.key(), at };
+        cycle.world.check_build(cycle.faction(), &ship_type.name, place).is_ok()
+    };
+    let Some(middle) = spiral.into_iter().find(is_free).filter(is_allowed) else {
+        return Vec::new();
+    };
+    let across =
+        if middle == Vec2::ZERO { Vec2::int(0, 1) } else { Vec2::new(-middle.y, middle.x) };
+    let gap = across.with_length(room + ship_type.radius);
+    let beside = (1..=ROW_LENGTH / 2).flat_map(|n| [n, -n]).map(|n| middle + gap * Fx::int(n));
+    [middle]
+        .into_iter()
+        .chain(beside.filter(is_free).filter(is_allowed))
+        .take(count as usize)
+        .collect()
 }

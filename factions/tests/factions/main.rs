@@ -5,6 +5,7 @@ mod behaviours;
 mod besiegers;
 mod blight;
 mod bot;
+mod bot_orders;
 mod bot_styles;
 mod convoys;
 mod decollision;
