@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use phalanx_engine::files::{Build, FileKind, Save, atomic};
-use phalanx_engine::{Game, StepError};
+use phalanx_engine::{Game, Kernels, StepError};
 use phalanx_qa::archive::{BlackBox, Recording, RotatingDir};
 
 use crate::app::{App, World};
@@ -22,7 +22,8 @@ pub struct OutputFiles {
     reports: RotatingDir,
     save: Option<PathBuf>,
     locks: Vec<FileLock>,
-    build: Build,
+    threads: usize,
+    kernels: Kernels,
 }
 
 impl OutputFiles {
@@ -43,8 +44,8 @@ impl OutputFiles {
         }
         let recording = record.map_or(Recording::Off, Recording::File);
         let reports = home::reports(play.reports.as_deref());
-        let build = Build::current(play.common.threads(), Vec::new());
-        Ok(Self { recording, reports, save, locks, build: build.with_kernels(play.common.kernels) })
+        let (threads, kernels) = (play.common.threads(), play.common.kernels);
+        Ok(Self { recording, reports, save, locks, threads, kernels })
     }
 
     /// Turns on recording to the data folder, unless `--record` was given. Every live match is
@@ -59,10 +60,10 @@ impl OutputFiles {
 
     /// Starts keeping the files of a match with this world.
     pub fn open<A: App>(self, app: &A, world: &World<A>) -> MatchFiles<A> {
-        let mut build = self.build;
-        build.mods = app.game().mods(world);
+        let (threads, kernels, mods) = (self.threads, self.kernels, app.game().mods(world));
+        let build = move || Build::current(threads, mods).with_kernels(kernels);
         let must_record = matches!(self.recording, Recording::File(_));
-        let black_box = BlackBox::new(self.recording, self.reports, build);
+        let black_box = BlackBox::lazy(self.recording, self.reports, build);
         MatchFiles {
             black_box,
             must_record,

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::thread::JoinHandle;
 
 use phalanx_engine::files::{Build, Excerpt, FileError, Note, Recorder, Repair, redact};
@@ -42,7 +43,7 @@ pub enum Recording {
 pub struct BlackBox<G: Game> {
     recording: Recording,
     reports: RotatingDir,
-    build: Build,
+    build: LazyLock<Build, Box<dyn FnOnce() -> Build + Send>>,
     title: String,
     /// The loaded snapshot. It is held until the first step, so that a match which never starts
     /// does not overwrite a recording.
@@ -68,10 +69,20 @@ struct OpenRecording<G: Game> {
 impl<G: Game> BlackBox<G> {
     /// Creates a black box. It touches no file until there is something to write.
     pub fn new(recording: Recording, reports: RotatingDir, build: Build) -> Self {
+        Self::lazy(recording, reports, || build)
+    }
+
+    /// Like [`new`](Self::new), but calls `build` only when a file needs it. [`Build::current`] reads
+    /// the whole executable.
+    pub fn lazy(
+        recording: Recording,
+        reports: RotatingDir,
+        build: impl FnOnce() -> Build + Send + 'static,
+    ) -> Self {
         Self {
             recording,
             reports,
-            build,
+            build: LazyLock::new(Box::new(build)),
             title: "match".into(),
             loaded: None,
             open: None,
