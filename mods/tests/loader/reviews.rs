@@ -73,6 +73,8 @@ fn a_wrong_name_key_or_property_is_found_without_running() {
         ("data.lair.hull;", "a planet has no property \"hull\""),
         ("show_panel((), \"shop\");", "unknown panel"),
         ("ask((), \"?\", [#{ label: \"a\", command: \"pai\" }]);", "Did you mean \"pay\"?"),
+        ("set_move_stance(ships(), \"charg\");", "Did you mean \"charge\"?"),
+        ("set_fire_stance(ships(), \"atwill\");", "Did you mean \"at_will\"?"),
     ] {
         assert_one(&warnings("", body), body, says);
     }

@@ -1,6 +1,6 @@
 //! Checks the texts that must name something, such as a ship type or a modifier.
 
-use phalanx_sim::{AssetKind, PanelRow, Rules, Stance};
+use phalanx_sim::{AssetKind, FireStance, MoveStance, PanelRow, Rules, Stance};
 use phalanx_text::{advise, nearest, quote};
 use rhai::{Expr, Position};
 
@@ -26,6 +26,8 @@ const NAMES: &[(&str, &str, Known)] = &[
     ("tag", "tag", |it| it.rules.ship_types.iter().flat_map(|it| &it.tags).map(|it| &**it).collect()),
     ("ability", "ability", |it| abilities(it.rules)),
     ("stance", "stance", |_| Stance::NAMES.iter().map(|it| it.0).collect()),
+    ("fire_stance", "fire stance", |_| FireStance::NAMES.iter().map(|it| it.0).collect()),
+    ("move_stance", "move stance", |_| MoveStance::NAMES.iter().map(|it| it.0).collect()),
     ("field", "field", |it| it.flow.script.ship_fields.iter().map(|it| &**it).collect()),
     ("command", "command", |it| it.flow.functions.iter().filter_map(|it| it.name.strip_prefix(COMMAND_PREFIX)).collect()),
 ];
