@@ -5,11 +5,15 @@ use super::words;
 /// The base game's scenarios, and so its saves and commands, call their seats after colours. The
 /// window colours a faction by its stance towards the viewer, so it shows these names instead. Each
 /// keeps its initial.
-const CALL_SIGNS: [(&str, &str); 6] = [
+const CALL_SIGNS: [(&str, &str); 10] = [
     ("amber", tr_noop!("Anvil")),
     ("cobalt", tr_noop!("Comet")),
     ("jade", tr_noop!("Javelin")),
     ("violet", tr_noop!("Vigil")),
+    ("coral", tr_noop!("Condor")),
+    ("ochre", tr_noop!("Outrider")),
+    ("pearl", tr_noop!("Pilot")),
+    ("slate", tr_noop!("Sabre")),
     ("red", tr_noop!("Ranger")),
     ("blue", tr_noop!("Beacon")),
 ];

@@ -233,7 +233,7 @@ fn a_player_resigns_from_the_menu_after_confirming_it() {
 fn one_window_hosts_and_another_joins_gets_ready_and_plays() {
     let [mut host, mut guest] = ["Hilde", "Gus"].map(Window::open);
     host.choose_to_host("Rivals");
-    host.push_all(["Open the lobby", "Add bot: Coral"]);
+    host.push_all(["Open the lobby", "Add bot: Condor"]);
 
     guest.push_all(["Join", "Hilde: rivals", "Join", "Sit: Vigil"]);
     host.see("Waiting for Gus");

@@ -14,7 +14,8 @@ fn three_rivals() -> [Window; 3] {
         let mut plan = phalanx_app::JoinArgs::new(&address);
         plan.peer.name = Some(guest.harness.state().shell.settings.name.clone());
         let session = guest.harness.state().shell.app.join(&plan).unwrap();
-        let screen = crate::live::SessionScreen::new(&SpaceWarApp::default(), session, false, false);
+        let screen =
+            crate::live::SessionScreen::new(&SpaceWarApp::default(), session, false, false);
         guest.harness.state_mut().screen = Screen::Live(Box::new(screen));
         guest.see("Lobby");
     }
