@@ -3,7 +3,7 @@
 
 use phalanx_mods::{LoadError, Pack};
 
-/// The files of a mod in `mods/packs`, embedded in the binary.
+/// The files of a mod in this crate's `packs`, embedded in the binary.
 pub struct Bundled {
     /// The name in its manifest.
     pub name: &'static str,
@@ -17,7 +17,7 @@ macro_rules! bundled {
         Bundled {
             name: $name,
             is_listed: $is_listed,
-            files: &[$(($path, include_bytes!(concat!("../../../../mods/packs/", $name, "/", $path)))),+],
+            files: &[$(($path, include_bytes!(concat!("../../packs/", $name, "/", $path)))),+],
         }
     };
 }
@@ -77,7 +77,7 @@ mod tests {
     use crate::SpaceWarApp;
 
     fn from_folder(bundled: &Bundled) -> Pack {
-        let packs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../mods/packs");
+        let packs = Path::new(env!("CARGO_MANIFEST_DIR")).join("packs");
         Pack::read(&packs.join(bundled.name)).unwrap()
     }
 

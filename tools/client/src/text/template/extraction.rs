@@ -86,8 +86,9 @@ fn write() -> String {
         _ => Vec::new(),
     });
     template.add("Difficulties and options", skirmish.difficulties.into_iter().chain(choices));
-    template.scan("mods/packs", "rhai", |_, text| is_prose(text));
-    for (name, text) in files(&root().join("mods/packs"), "toml") {
+    let [base, bundled] = ["mods/packs", "tools/space-war/packs"];
+    template.scan(bundled, "rhai", |_, text| is_prose(text));
+    for (name, text) in [base, bundled].iter().flat_map(|it| files(&root().join(it), "toml")) {
         let mut texts = Vec::new();
         shown_values(&Value::Table(text.parse().unwrap()), &mut texts);
         template.add(&name, texts);
