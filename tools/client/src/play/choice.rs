@@ -95,7 +95,16 @@ pub(super) struct SelectedType {
 
 impl Chosen {
     /// Resolves `choice` to the ships that are alive and belong to `faction`.
-    pub(super) fn new(choice: Choice, world: &World, faction: Option<FactionKey>) -> Self {
+    pub(super) fn new(mut choice: Choice, world: &World, faction: Option<FactionKey>) -> Self {
+        // A fleet may have been given away, and a stored selection can name any fleet.
+        if let Choice::Fleets(fleets, ships) = &mut choice {
+            fleets.retain(|&key| world.fleet(key).is_none_or(|it| Some(it.faction()) == faction));
+            match (fleets.is_empty(), ships.is_empty()) {
+                (true, true) => choice = Choice::Nothing,
+                (true, false) => choice = Choice::Ships(ships.clone()),
+                (false, _) => {}
+            }
+        }
         let mut chosen = Self::default();
         let mut tallies = Vec::new();
         for fleet in choice.fleets().iter().filter_map(|&key| world.fleet(key)) {

@@ -6,8 +6,8 @@ use phalanx_engine::{GameCommand, State};
 use phalanx_netplay::Control;
 use phalanx_sim::limits::MAX_COORDINATE;
 use phalanx_sim::{
-    Ability, Action, Choice, Command, FleetChange, FleetKey, Order, Place, PlanetKey, QueueEdit,
-    ShipView, Target, TargetKind, World,
+    Ability, Action, Choice, Command, FactionKey, FleetChange, FleetKey, Order, Place, PlanetKey,
+    QueueEdit, ShipView, Target, TargetKind, World,
 };
 
 use super::choice::Part;
@@ -285,7 +285,10 @@ impl Play {
     fn end_of(&self, world: &World, part: &Part, queue: bool) -> PlanetKey {
         let orders =
             part.sample(world, 1).filter(|_| queue).flat_map(|ship| self.pending.orders_of(ship));
-        orders.filter_map(|order| final_planet(world, order)).last().unwrap_or(part.planet)
+        orders
+            .filter_map(|order| final_planet(world, self.viewer, order))
+            .last()
+            .unwrap_or(part.planet)
     }
 
     pub(super) fn act(&mut self, action: Action) {
@@ -377,9 +380,21 @@ pub(super) fn destination(order: Order) -> Option<PlanetKey> {
 }
 
 /// Like [`destination`], but an order to go to a ship leads to the planet where that ship is now.
-pub(super) fn final_planet(world: &World, order: Order) -> Option<PlanetKey> {
+pub(super) fn final_planet(
+    world: &World,
+    viewer: Option<FactionKey>,
+    order: Order,
+) -> Option<PlanetKey> {
     match order {
-        Order::Guard(ship) | Order::Board(ship) => Some(world.ship(ship)?.planet().key()),
+        Order::Guard(ship) | Order::Board(ship) => {
+            Some(world.ship(ship).filter(|&it| is_followable(it, viewer))?.planet().key())
+        }
         _ => destination(order),
     }
+}
+
+/// Whether the viewer may see where the subject of an order to guard or board is. It can turn hostile
+/// while the order waits in a queue.
+pub(super) fn is_followable(ship: ShipView<'_>, viewer: Option<FactionKey>) -> bool {
+    viewer.is_none_or(|own| ship.planet().world().are_allied(own, ship.faction()))
 }

@@ -64,7 +64,8 @@ impl Play {
             let travel = at.filter(|&at| at != part.planet).map(Order::Travel);
             let mut orders = Vec::from_iter(travel.into_iter().chain(new.iter().copied()));
             // The points in an order refer to the planet where it begins, so the ships must return.
-            let end = orders.iter().rev().find_map(|&order| final_planet(world, order));
+            let end =
+                orders.iter().rev().find_map(|&order| final_planet(world, self.viewer, order));
             let must_return = end.is_some_and(|end| end != part.planet)
                 && part
                     .sample(world, SAMPLE)
@@ -121,7 +122,11 @@ impl Play {
         let ships = self.chosen.ships(world).filter(|&it| is_shown(self.pending.orders_of(it)));
         let parts = Part::of(ships);
         let planet_of = |start, earlier: &[usize]| {
-            earlier.iter().rev().find_map(|&it| final_planet(world, shown[it])).unwrap_or(start)
+            earlier
+                .iter()
+                .rev()
+                .find_map(|&it| final_planet(world, self.viewer, shown[it]))
+                .unwrap_or(start)
         };
         let changes_planet = |start| {
             numbers.iter().enumerate().any(|(place, &old)| {

@@ -6,7 +6,7 @@ use egui::{Color32, Pos2, Vec2};
 use phalanx_sim::{FactionKey, Gate, Order, PlanetKey, PlanetView, Routes, World};
 
 use super::Play;
-use super::orders::final_planet;
+use super::orders::{final_planet, is_followable};
 use crate::look::{ACCENT, DANGER, ORDER, WARNING};
 use crate::units::{float, length};
 
@@ -90,7 +90,10 @@ impl ShipGroup {
                         .filter(|it| faction.is_none_or(|own| !it.is_hidden_from(own)));
                     (seen.map(|it| float(it.position())), DANGER)
                 }
-                Order::Guard(ship) | Order::Board(ship) if let Some(ship) = here.ship(ship) => {
+                Order::Guard(ship) | Order::Board(ship)
+                    if let Some(ship) =
+                        here.ship(ship).filter(|&it| is_followable(it, faction)) =>
+                {
                     (Some(float(ship.position())), ACCENT)
                 }
                 Order::Unload => (Some(at), ACCENT),
@@ -124,7 +127,7 @@ impl ShipGroup {
                     label,
                 });
             }
-            if let Some(next) = final_planet(world, order).filter(|&next| next != planet) {
+            if let Some(next) = final_planet(world, faction, order).filter(|&next| next != planet) {
                 let entrance =
                     (next == here.key()).then(|| world.routes_to(planet).next_gate(next));
                 (planet, at) = (next, entrance.flatten().map_or(at, |gate| float(gate.at)));
@@ -176,9 +179,9 @@ pub(super) fn routes(world: &World, faction: Option<FactionKey>, order: Order) -
     match (order, faction) {
         (Order::TravelSafely(to), Some(faction)) => Some(world.safest_routes_to(to, faction)),
         (Order::Board(_), Some(faction)) => {
-            final_planet(world, order).map(|to| world.safest_routes_to(to, faction))
+            final_planet(world, Some(faction), order).map(|to| world.safest_routes_to(to, faction))
         }
-        _ => final_planet(world, order).map(|to| world.routes_to(to)),
+        _ => final_planet(world, faction, order).map(|to| world.routes_to(to)),
     }
 }
 

@@ -111,12 +111,13 @@ impl Play {
         };
         let reports = self.hud.fleets.reports().iter();
         let leaders = reports.filter_map(|it| world.planet(it.planet)?.ship(it.leader?));
+        let leaders = leaders.filter(|&it| !self.pending.orders_of(it).is_empty()).take(MAX_ROUTES);
         let parts = self.chosen.parts.iter().take(MAX_ROUTES);
         for ship in leaders.chain(parts.clone().flat_map(|part| part.sample(world, 1))) {
             let mut from = ship.planet().key();
             for order in self.pending.path_of(ship) {
                 add(&[from], order, ACCENT);
-                from = final_planet(world, order).unwrap_or(from);
+                from = final_planet(world, self.viewer, order).unwrap_or(from);
             }
         }
         let starts = Vec::from_iter(parts.map(|part| part.planet));

@@ -73,7 +73,7 @@ impl Gunfire {
         ticks: f32,
     ) -> Volley {
         let types = &source.planet.world().rules().ship_types;
-        let (shots, glare) = sample(source, area);
+        let (shots, glare) = sample(source, tracks, area);
         let guns = guns_behind(&shots, tracks);
         let mut volley = Volley { glare, fired: vec![0; types.len()], ..Volley::default() };
         let mut earlier = std::mem::take(&mut self.flights);
@@ -131,9 +131,19 @@ impl Gunfire {
 type AimedShot<'a> = ((ShipKey, u16), ShotView<'a>);
 
 /// Picks the shots to draw, in order of their targets and types, and sums all of them as glare.
-fn sample<'a>(source: &Source<'a>, area: Rect) -> (Vec<AimedShot<'a>>, Vec<Sprite>) {
+fn sample<'a>(
+    source: &Source<'a>,
+    tracks: &Tracks,
+    area: Rect,
+) -> (Vec<AimedShot<'a>>, Vec<Sprite>) {
     let (planet, zoom) = (source.planet, source.camera.zoom);
-    let in_area = || planet.shots().filter(|it| area.contains(float(it.position())));
+    // The glare of shots at a ship that has cloaked would lead to it.
+    let hides_any = tracks.len() < planet.ships().len();
+    let is_shown = |shot: &ShotView<'_>| {
+        area.contains(float(shot.position()))
+            && (!hides_any || tracks.sprite_of(shot.target()).is_some())
+    };
+    let in_area = || planet.shots().filter(is_shown);
     let mut glare = Glare::new(area, zoom);
     in_area().for_each(|it| glare.add(float(it.position()), source.palette.of(it.faction())));
     let room = (SHOTS_PER_CELL * glare.lit_cells()).clamp(MIN_SHOTS, MAX_SHOTS);

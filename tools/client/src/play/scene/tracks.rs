@@ -209,6 +209,10 @@ impl Tracks {
         Some(&self.sprites[row])
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.tracks.len()
+    }
+
     pub(super) fn key_at(&self, row: usize) -> ShipKey {
         self.tracks[row].key
     }

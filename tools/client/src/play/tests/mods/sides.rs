@@ -6,6 +6,29 @@ use super::*;
 use crate::live::verdict;
 
 #[test]
+fn an_order_to_guard_stops_leading_to_a_ship_that_has_turned_hostile() {
+    for (mut rig, director) in in_lockstep_and_streaming() {
+        let [red, blue] = ["red", "blue"].map(|it| rig.faction(it));
+        let guard = Order::Guard(rig.ships(&["refinery"])[0]);
+        for (stance, end) in [(Stance::Allied, Some(rig.planet("Aster"))), (Stance::Hostile, None)]
+        {
+            director.apply(&mut rig, [Edit::SetStance(red, blue, stance)]);
+            assert_eq!(crate::play::orders::final_planet(rig.world(), Some(red), guard), end);
+        }
+    }
+}
+
+#[test]
+fn a_selection_cannot_hold_a_fleet_of_another_faction() {
+    use crate::play::choice::{Choice, Chosen};
+    let rig = Rig::new();
+    let (world, fleet) = (rig.world(), rig.world().fleets().next().unwrap());
+    let chosen_by = |faction| Chosen::new(Choice::fleet(fleet.key()), world, Some(faction)).choice;
+    assert_eq!(chosen_by(fleet.faction()), Choice::fleet(fleet.key()));
+    assert_eq!(chosen_by(rig.faction("blue")), Choice::Nothing);
+}
+
+#[test]
 fn colours_tooltips_and_gifts_follow_a_stance() {
     for (mut rig, director) in in_lockstep_and_streaming() {
         let [red, blue, pink] = ["red", "blue", "pink"].map(|it| rig.faction(it));
