@@ -39,7 +39,8 @@ impl Chart {
         let nearest = |at: &Pos2| {
             places.iter().map(|it| it.distance(*at)).filter(|&it| it > 0.0).reduce(f32::min)
         };
-        let mut gaps = Vec::from_iter(places.iter().filter_map(nearest));
+        let sample = places.iter().step_by(places.len() / 512 + 1);
+        let mut gaps = Vec::from_iter(sample.filter_map(nearest));
         gaps.sort_by(f32::total_cmp);
         let spacing = gaps.get(gaps.len() / 2).copied().unwrap_or(100.0);
         let places = world.planets().map(|it| it.key()).zip(places).collect();

@@ -24,6 +24,8 @@ const MAX_SYMBOLS: usize = 4;
 /// How many rings of places round a planet are tried for a symbol, and for a text as a last resort.
 const SYMBOL_RINGS: usize = 5;
 const TEXT_RINGS: usize = 3;
+/// The most planets whose text is given a place. Each search takes time in proportion to the map.
+const MAX_TEXTS: usize = 300;
 const MAX_TEXT_WIDTH: f32 = 130.0;
 /// Texts are given widths that are multiples of this, so that changing digits seldom move a label.
 const WIDTH_STEP: f32 = 4.0;
@@ -136,8 +138,8 @@ impl Play {
             add(planet, Kind::Markers, Content::Badges(badges), SYMBOL_RINGS);
         }
         let size = if galaxy.radius() > 14.0 { 13.5 } else { 11.0 };
-        let mut waiting =
-            Vec::from_iter(self.by_importance(world).filter(|it| on_screen(it.0.key()).is_some()));
+        let in_view = self.by_importance(world).filter(|it| on_screen(it.0.key()).is_some());
+        let mut waiting = Vec::from_iter(in_view.take(MAX_TEXTS));
         for rings in [1, TEXT_RINGS] {
             waiting.retain(|&(planet, known)| {
                 let ink = if known.sight == Sight::Seen { TEXT } else { FAINT };
@@ -160,7 +162,7 @@ impl Play {
     ) -> impl Iterator<Item = (PlanetView<'a>, Knowledge)> + use<'a> {
         let mut all = Vec::from_iter(world.planets().map(|it| (it, self.knowledge(it))));
         let homes = self.homes(world);
-        all.sort_by_key(|(planet, known)| {
+        all.sort_by_cached_key(|(planet, known)| {
             let has_fleet = self.hud.fleets.reports().iter().any(|it| it.planet == planet.key());
             let is_landmark =
                 has_fleet || planet.key() == self.planet || homes.contains_key(&planet.key());

@@ -106,6 +106,8 @@ impl Tally {
         (victim, ships): (Combatant, u32),
     ) {
         let Some(camp) = self.camp_of(planet, victim.0) else { return };
+        // The host may have sent any counts, and their sums must not overflow.
+        let ships = ships.min((u32::MAX / 4).saturating_sub(self.lost(camp)));
         let (world, rules) = (planet.world(), planet.world().rules());
         let mean = || {
             let whole = planet.strengths().find(|it| it.faction == victim.0);
