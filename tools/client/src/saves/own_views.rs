@@ -1,13 +1,15 @@
 //! The pictures and viewpoints of multiplayer matches, which each player keeps for themselves.
 //!
 //! Only the host has the save, and a player who rejoins has none, so they are found by the match,
-//! the seat and the game time. Each file is named `MATCH-TICK-SEAT.view`.
+//! the seat and the game time. Each file is named `MATCH-TICK-SEAT.view` if it has the picture of a save,
+//! and otherwise `MATCH-TICK-SEAT.camera`.
 
 use std::path::PathBuf;
 
 use phalanx_app::{Attachment, home};
 use phalanx_sim::TICKS_PER_SECOND;
 
+/// The most files of each kind, so that the periodic ones do not push out those of saves.
 const MAX_FILES: usize = 200;
 /// How far in game time a viewpoint may be from the state that it is used for.
 const MAX_TICKS_APART: u64 = 10 * 60 * TICKS_PER_SECOND as u64;
@@ -23,16 +25,13 @@ fn seat_name(seat: Option<u16>) -> String {
 /// Stores a view, and removes the oldest ones. It does not wait for the disk, since a file that a
 /// crash has damaged is only ignored.
 pub(super) fn store(match_id: u64, tick: u64, seat: Option<u16>, view: &Attachment) {
-    let path = folder().join(format!("{match_id:016x}-{tick}-{}.view", seat_name(seat)));
-    // One that exists was written with a save, and may have a picture.
-    if !view.parts.contains_key(super::PICTURE) && path.exists() {
-        return;
-    }
+    let kind = if view.parts.contains_key(super::PICTURE) { "view" } else { "camera" };
+    let path = folder().join(format!("{match_id:016x}-{tick}-{}.{kind}", seat_name(seat)));
     let written = std::fs::create_dir_all(folder());
     if let Err(error) = written.and_then(|()| std::fs::write(&path, view.to_bytes())) {
         tracing::warn!("{}: the camera and the groups are not kept: {error}", path.display());
     }
-    for old in home::files_in(&[folder()], &["view"]).iter().skip(MAX_FILES) {
+    for old in home::files_in(&[folder()], &[kind]).iter().skip(MAX_FILES) {
         let _ = std::fs::remove_file(old);
     }
 }
@@ -55,7 +54,7 @@ fn of_match(match_id: u64) -> impl Iterator<Item = (u64, String, PathBuf)> {
     let prefix = format!("{match_id:016x}-");
     folder().read_dir().into_iter().flatten().flatten().filter_map(move |entry| {
         let name = entry.file_name().into_string().ok()?;
-        let (tick, seat) = name.strip_prefix(&prefix)?.strip_suffix(".view")?.split_once('-')?;
+        let (tick, seat) = name.strip_prefix(&prefix)?.rsplit_once('.')?.0.split_once('-')?;
         Some((tick.parse().ok()?, seat.into(), entry.path()))
     })
 }
