@@ -23,3 +23,8 @@ pub(crate) fn faction_title(name: &str) -> String {
     let call_sign = CALL_SIGNS.iter().find(|it| it.0 == name);
     words::capital(crate::text::term(call_sign.map_or(name, |it| it.1)))
 }
+
+/// The title of a side in a battle, which says so if the side is the viewer's.
+pub(crate) fn side_title(title: String, is_own: bool) -> String {
+    if is_own { tr!("{side} (your side)", side = title) } else { title }
+}

@@ -7,7 +7,7 @@ pub(crate) mod widgets;
 pub(crate) mod words;
 
 use egui::{Color32, Context, FontId, Frame, Shadow, Stroke, TextStyle, Theme, vec2};
-pub(crate) use faction_names::faction_title;
+pub(crate) use faction_names::{faction_title, side_title};
 pub(crate) use palette::{Palette, own_side};
 
 pub(crate) const TEXT: Color32 = Color32::from_rgb(222, 231, 243);

@@ -56,7 +56,10 @@ impl Play {
         for it in strengths.iter().filter(|_| known.sight == Sight::Seen) {
             let name = words::capital(self.name_with_stance(world, it.faction));
             let (ships, strength) = (words::count(it.ships), words::count(it.strength));
-            let text = tr!("{name}: {ships} ships, strength {strength}", name, ships, strength);
+            let text = match it.ships {
+                1 => tr!("{name}: one ship, strength {strength}", name, strength),
+                _ => tr!("{name}: {ships} ships, strength {strength}", name, ships, strength),
+            };
             ui.colored_label(self.palette.of(it.faction), text);
         }
         self.list_markers(ui, world, planet.key());

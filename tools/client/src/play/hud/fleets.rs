@@ -361,7 +361,10 @@ fn describe(ui: &mut Ui, report: &FleetReport, name: &str, place: &str, doing: &
             ));
         }
         if !report.has_flagship {
-            ui.colored_label(look::DANGER, tr!("Its flagship is lost."));
+            ui.colored_label(
+                look::DANGER,
+                tr!("Its flagship is lost. Your factories replace that first."),
+            );
         }
     }
     ui.weak(tr!("Click to select it, and again to look at it. Shift-click to add it to the selection, or to take it out."));

@@ -54,6 +54,10 @@ impl Notices {
         *self = Self { lookout: Some(Lookout::spawn("notifications", list)), ..Self::default() };
     }
 
+    pub(in crate::play) fn waves(&self) -> impl Iterator<Item = &Notification> {
+        self.all().iter().filter(|it| it.topic == WAVE)
+    }
+
     pub(in crate::play) fn all(&self) -> &[Notification] {
         &self.all
     }

@@ -52,7 +52,9 @@ pub(super) fn show(
     let loss_rows = report.camps.iter().map(|it| it.victims.len()).max().unwrap_or(0);
     ui.columns_const(|columns: &mut [Ui; 2]| {
         for (ui, camp) in columns.iter_mut().zip(&report.camps) {
-            column(ui, camp, loss_rows.clamp(1, MAX_ROWS), world, style);
+            let is_own = viewer.zip(camp.leader).is_some_and(|(own, it)| world.are_allied(own, it));
+            let title = look::side_title(camp.name(world), is_own);
+            column(ui, title, camp, loss_rows.clamp(1, MAX_ROWS), style);
         }
     });
     // A player is advised against the enemy, and an onlooker against the winner.
@@ -70,7 +72,9 @@ pub(super) fn show(
     let unexplained = report.camps.iter().map(CampReport::lost).sum::<u32>().saturating_sub(blamed);
     if unexplained > 0 {
         let count = words::count(unexplained);
-        ui.label(small(tr!("Lost to mines, abilities or unseen fire: {count}", count)).weak());
+        ui.label(
+            small(tr!("Losses of both sides whose cause was not seen: {count}", count)).weak(),
+        );
     }
     if report.is_estimate {
         ui.label(
@@ -99,7 +103,11 @@ fn explanation(report: &Report, world: &World) -> String {
     if ratio >= DECISIVE_ODDS {
         tr!("{winner} won, with {odds} times the strength.", winner, odds)
     } else if lost.strength_lost < lost.peak_strength / 2 {
-        tr!("{loser} withdrew, and {winner} held the planet.", loser, winner)
+        tr!(
+            "{winner} held the planet. Most ships of {loser} left it, or passed through.",
+            loser,
+            winner
+        )
     } else if lost.strength_lost as f32 >= DECISIVE_ODDS * lost.peak_strength as f32 {
         tr!("{winner} won, because {loser} arrived a few ships at a time.", winner, loser)
     } else if ratio * DECISIVE_ODDS <= 1.0 {
@@ -110,8 +118,8 @@ fn explanation(report: &Report, world: &World) -> String {
 }
 
 /// `loss_rows` is the same for both camps, so that their headings line up.
-fn column(ui: &mut Ui, camp: &CampReport, loss_rows: usize, world: &World, style: Style<'_>) {
-    let name = RichText::new(camp.name(world)).color(style.palette.of(camp.leader));
+fn column(ui: &mut Ui, title: String, camp: &CampReport, loss_rows: usize, style: Style<'_>) {
+    let name = RichText::new(title).color(style.palette.of(camp.leader));
     ui.add(Label::new(name).truncate());
     let [first, peak, left] =
         [camp.first_strength, camp.peak_strength, camp.strength].map(words::short);
@@ -152,5 +160,5 @@ fn advice(ui: &Ui, killer: &Count, world: &World) -> Option<String> {
     let (kind, ship) = (world.rules().ship_type(&killer.ship)?, assets::title(ui, &killer.ship));
     let [_, feared] = counters(world.rules(), kind);
     let types = Vec::from_iter(feared.into_iter().map(|it| assets::title(ui, it))).join(", ");
-    (!types.is_empty()).then(|| tr!("{ship} is weak against: {types}", ship, types))
+    (!types.is_empty()).then(|| tr!("To beat their {ship}, bring: {types}", ship, types))
 }

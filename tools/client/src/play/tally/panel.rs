@@ -98,7 +98,10 @@ impl Play {
             };
             let (left, lost) = (words::count(forces.ships), words::count(tally.lost(camp)));
             Some(Column {
-                name: look::faction_title(leader.name()),
+                name: look::side_title(
+                    look::faction_title(leader.name()),
+                    self.viewer.is_some_and(|own| world.are_allied(own, leader.key())),
+                ),
                 colour: self.palette.of(leader.key()),
                 counts: tr!("{left} left, {lost} lost", left, lost),
                 strength: forces.strength as f32,

@@ -132,7 +132,7 @@ fn a_battle_lost_elsewhere_is_announced_and_explained_also_to_a_streaming_player
         assert_eq!(rig.planet("Brine"), rig.play().planet);
         let report = ["Battle of Brine", "times the strength", "Cutter: 9", "Lancer: 11"];
         rig.assert_shows(&report);
-        rig.assert_shows(&["Lancer is weak against: "]);
+        rig.assert_shows(&["To beat their Lancer, bring: "]);
         rig.press(PLAIN, Key::Escape);
         rig.press(PLAIN, Key::Home);
         rig.push("Event log");

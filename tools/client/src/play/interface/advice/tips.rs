@@ -239,6 +239,13 @@ impl<'a> Adviser<'a> {
         } else if known.owner.is_none() || self.is_needed_at(here) {
             return None;
         }
+        let wave = self.play.hud.notices.waves().min_by_key(|it| it.due);
+        if let Some(target) = wave.and_then(|it| self.world.planet(it.planet?)) {
+            let what = tr!("Defend {planet}", planet = target.name());
+            let why = tr!("An attack on it has been announced, and your fleet is idle.").into();
+            return (target.key() != here.key())
+                .then(|| tip(what, why, Shortcut::Send(choice, None)));
+        }
         let strength: u64 = fleets.iter().flat_map(|it| it.ships()).map(ShipView::strength).sum();
         let (target, hostile) = self.best_target(strength)?;
         let (planet, own, enemy) = (target.name(), words::short(strength), words::short(hostile));

@@ -61,7 +61,7 @@ fn an_enemy_that_cloaks_vanishes_without_a_trace() {
         let aster = rig.planet("Aster");
         let at = rig.play().galaxy.on_screen(aster).unwrap();
         rig.rest_pointer(at);
-        assert!(rig.shows("Pink (ally): 1 ships") && !rig.shows("Beacon"));
+        assert!(rig.shows("Pink (ally): one ship") && !rig.shows("Beacon"));
     }
 }
 
