@@ -77,6 +77,8 @@ fn each_player_gets_their_own_view_back_when_a_save_is_hosted_again() {
     host.choose_to_host("Skirmish");
     host.type_in("Seed", "8675");
     play_together(&mut host, &mut guest);
+    // The guest has nothing to select until the kit of their seat arrives.
+    host.wait(|it| !it.shown().world().seats().nth(1).unwrap().is_in_reserve());
     host.push("Pause");
     let arranged = [(&mut host, Key::Num1), (&mut guest, Key::Num2)].map(|(window, group)| {
         window.wait(|it| it.shown().is_paused());
